@@ -1,0 +1,97 @@
+//! Exact binomial coefficients, with no long division.
+//!
+//! C(top, k) is a product of k consecutive numbers over k!. The primes of k! are divided out of
+//! those numbers while they are still words, and what is left is multiplied in a tree.
+
+use std::cell::OnceCell;
+
+use num_bigint::BigUint;
+use num_prime::nt_funcs::primes;
+
+use super::word_ring::{Word, inverse_of_odd};
+
+/// Up to this many factors are multiplied one by one; more are split in two.
+const TREE_LEAF: usize = 128;
+
+/// C(top, k) for one k and many tops.
+pub struct Choose {
+    k: u64,
+    primes: OnceCell<Vec<OddPrime>>,
+}
+
+struct OddPrime {
+    value: u64,
+    /// Modulo 2^128, so that a product is an exact division.
+    inverse: u128,
+}
+
+/// C(top, k), for k ≤ top.
+pub fn binomial(top: u128, k: u64) -> BigUint {
+    Choose::new(k).of(top)
+}
+
+/// How often 2 divides C(top, k): the carries in adding k to top − k (Kummer's theorem).
+pub fn twos_in_binomial(top: u128, k: u64) -> u32 {
+    k.count_ones() + (top - u128::from(k)).count_ones() - top.count_ones()
+}
+
+impl Choose {
+    pub fn new(k: u64) -> Self {
+        Self { k, primes: OnceCell::new() }
+    }
+
+    /// `top` must be k or more.
+    pub fn of(&self, top: u128) -> BigUint {
+        let k = u128::from(self.k);
+        if top - k < k {
+            return binomial(top, (top - k) as u64);
+        }
+        let factor_bits = u128::BITS - top.leading_zeros();
+        if k * u128::from(factor_bits) <= 128 {
+            return ((top - k + 1..=top).product::<u128>() / (1..=k).product::<u128>()).into();
+        }
+        if factor_bits <= 64 { self.cancelled::<u64>(top) } else { self.cancelled::<u128>(top) }
+    }
+
+    fn cancelled<W: Word>(&self, top: u128) -> BigUint {
+        let mut factors: Vec<W> = (0..self.k).map(|below| W::truncate(top - u128::from(below))).collect();
+        // k! holds p once for each multiple of p, p², ... up to k, and the factors have at least as
+        // many multiples of each.
+        for prime in self.primes.get_or_init(|| odd_primes(self.k)) {
+            let inverse = W::truncate(prime.inverse);
+            let mut power = prime.value;
+            while power <= self.k {
+                let first: u128 = (W::truncate(top) % power.into()).into();
+                for run in factors.chunks_exact_mut(power as usize) {
+                    run[first as usize] = run[first as usize].wrapping_mul(&inverse);
+                }
+                power = power.saturating_mul(prime.value);
+            }
+        }
+        for factor in &mut factors {
+            *factor = *factor >> factor.trailing_zeros() as usize;
+        }
+        product(&factors) << twos_in_binomial(top, self.k)
+    }
+}
+
+fn odd_primes(limit: u64) -> Vec<OddPrime> {
+    let odd = primes(limit).into_iter().skip(1);
+    odd.map(|value| OddPrime { value, inverse: inverse_of_odd(value.into()) }).collect()
+}
+
+fn product<W: Word>(factors: &[W]) -> BigUint {
+    if factors.len() > TREE_LEAF {
+        let (left, right) = factors.split_at(factors.len() / 2);
+        return product(left) * product(right);
+    }
+    let mut whole = BigUint::ONE;
+    let mut packed = W::one();
+    for &factor in factors {
+        packed = packed.checked_mul(&factor).unwrap_or_else(|| {
+            whole *= packed.into();
+            factor
+        });
+    }
+    whole * packed.into()
+}

@@ -1,0 +1,215 @@
+//! Whole numbers held in limbs of sixteen decimal digits, so that printing takes linear time.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+
+use super::digits;
+
+pub const LIMB_DIGITS: usize = 16;
+pub const BASE: u64 = 10u64.pow(LIMB_DIGITS as u32);
+
+/// A whole number: limbs below [`BASE`], lowest first, the highest not zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Decimal {
+    pub(super) limbs: Vec<u64>,
+}
+
+/// A borrowed [`Decimal`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DecimalRef<'a> {
+    pub(super) limbs: &'a [u64],
+}
+
+/// Many numbers in one allocation.
+#[derive(Debug, Default)]
+pub struct DecimalList {
+    limbs: Vec<u64>,
+    ends: Vec<usize>,
+}
+
+impl Decimal {
+    pub fn view(&self) -> DecimalRef<'_> {
+        DecimalRef { limbs: &self.limbs }
+    }
+
+    pub fn add(&mut self, other: DecimalRef) {
+        self.limbs.resize(self.limbs.len().max(other.limbs.len()) + 1, 0);
+        self.combine(other, |limb, other, carry| {
+            let sum = limb + other + u64::from(carry);
+            (sum.min(sum.wrapping_sub(BASE)), sum >= BASE)
+        });
+    }
+
+    /// `other` must not be the larger.
+    pub fn subtract(&mut self, other: DecimalRef) {
+        debug_assert!(other <= self.view());
+        self.combine(other, |limb, other, borrow| {
+            let difference = (limb.wrapping_sub(other)).wrapping_sub(u64::from(borrow));
+            (difference.min(difference.wrapping_add(BASE)), difference >= BASE)
+        });
+    }
+
+    /// Applies `operation` limb by limb, and on past the end of `other` while it carries.
+    fn combine(&mut self, other: DecimalRef, operation: impl Fn(u64, u64, bool) -> (u64, bool)) {
+        let (shared, rest) = self.limbs.split_at_mut(other.limbs.len());
+        let mut carry = false;
+        for (limb, &other) in shared.iter_mut().zip(other.limbs) {
+            (*limb, carry) = operation(*limb, other, carry);
+        }
+        for limb in rest {
+            if !carry {
+                break;
+            }
+            (*limb, carry) = operation(*limb, 0, carry);
+        }
+        self.trim();
+    }
+
+    /// Divides in place, and returns the remainder.
+    pub fn divide(&mut self, divisor: &BigUint) -> BigUint {
+        let Some(word) = divisor.to_u64() else {
+            let (quotient, remainder) = self.view().to_biguint().div_rem(divisor);
+            *self = Self::from(&quotient);
+            return remainder;
+        };
+        let mut remainder = 0;
+        for limb in self.limbs.iter_mut().rev() {
+            let dividend = u128::from(remainder) * u128::from(BASE) + u128::from(*limb);
+            *limb = (dividend / u128::from(word)) as u64;
+            remainder = (dividend as u64).wrapping_sub(limb.wrapping_mul(word));
+        }
+        self.trim();
+        remainder.into()
+    }
+
+    pub(super) fn trim(&mut self) {
+        while self.limbs.last() == Some(&0) {
+            self.limbs.pop();
+        }
+    }
+
+    /// Reads ASCII digits.
+    pub fn from_digits(digits: &[u8]) -> Self {
+        let limb = |chunk: &[u8]| chunk.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+        let mut number = Self { limbs: digits.rchunks(LIMB_DIGITS).map(limb).collect() };
+        number.trim();
+        number
+    }
+}
+
+impl From<u128> for Decimal {
+    fn from(mut value: u128) -> Self {
+        let mut limbs = Vec::new();
+        while value > 0 {
+            limbs.push((value % u128::from(BASE)) as u64);
+            value /= u128::from(BASE);
+        }
+        Self { limbs }
+    }
+}
+
+impl From<&BigUint> for Decimal {
+    fn from(value: &BigUint) -> Self {
+        match value.to_u128() {
+            Some(small) => small.into(),
+            None => Self::from_digits(value.to_string().as_bytes()),
+        }
+    }
+}
+
+impl DecimalRef<'_> {
+    pub fn is_zero(self) -> bool {
+        self.limbs.is_empty()
+    }
+
+    /// How many digits the number has; 0 has none.
+    pub fn digit_count(self) -> usize {
+        self.limbs.split_last().map_or(0, |(top, rest)| rest.len() * LIMB_DIGITS + top.ilog10() as usize + 1)
+    }
+
+    pub fn to_decimal(self) -> Decimal {
+        Decimal { limbs: self.limbs.to_vec() }
+    }
+
+    pub fn to_u128(self) -> Option<u128> {
+        let append = |value: u128, &limb: &u64| value.checked_mul(BASE.into())?.checked_add(limb.into());
+        self.limbs.iter().rev().try_fold(0, append)
+    }
+
+    pub fn to_biguint(self) -> BigUint {
+        if self.limbs.len() <= 64 {
+            return self.limbs.iter().rev().fold(BigUint::ZERO, |value, &limb| value * BASE + limb);
+        }
+        let (low, high) = self.limbs.split_at(self.limbs.len() / 2);
+        let scale = num_traits::pow(BigUint::from(BASE), low.len());
+        DecimalRef { limbs: high }.to_biguint() * scale + DecimalRef { limbs: low }.to_biguint()
+    }
+
+    /// Appends the digits, as ASCII.
+    #[inline]
+    pub fn write(self, out: &mut Vec<u8>) {
+        let (&top, rest) = self.limbs.split_last().unwrap_or((&0, &[]));
+        digits::write_trimmed(top, out);
+        if !rest.is_empty() {
+            digits::write_padded(rest, out);
+        }
+    }
+}
+
+impl Ord for DecimalRef<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_length = self.limbs.len().cmp(&other.limbs.len());
+        by_length.then_with(|| self.limbs.iter().rev().cmp(other.limbs.iter().rev()))
+    }
+}
+
+impl PartialOrd for DecimalRef<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for DecimalRef<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = Vec::new();
+        self.write(&mut text);
+        formatter.pad_integral(true, "", &String::from_utf8_lossy(&text))
+    }
+}
+
+impl DecimalList {
+    /// Roughly the memory in use.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.limbs[..]) + size_of_val(&self.ends[..])
+    }
+
+    pub fn clear(&mut self) {
+        self.limbs.clear();
+        self.ends.clear();
+    }
+
+    pub fn push(&mut self, number: DecimalRef) {
+        self.limbs.extend_from_slice(number.limbs);
+        self.ends.push(self.limbs.len());
+    }
+
+    #[inline]
+    pub fn push_word(&mut self, value: u64) {
+        match value {
+            0 => {}
+            1..BASE => self.limbs.push(value),
+            BASE.. => self.limbs.extend([value % BASE, value / BASE]),
+        }
+        self.ends.push(self.limbs.len());
+    }
+
+    #[inline]
+    pub fn get(&self, position: usize) -> DecimalRef<'_> {
+        let start = position.checked_sub(1).map_or(0, |before| self.ends[before]);
+        DecimalRef { limbs: &self.limbs[start..self.ends[position]] }
+    }
+}

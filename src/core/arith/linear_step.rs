@@ -1,0 +1,123 @@
+//! One step of a recurrence on decimal limbs: small multiples, then an exact small division.
+//!
+//! Both happen in one pass from the highest limb down. The products are split at [`BASE`] only
+//! roughly, so a digit of the quotient can fall outside its range; that is rare, and is mended by
+//! carrying into the limbs already written.
+
+use super::decimal::{BASE, Decimal, DecimalRef};
+
+/// The magnitudes of a step's factors add up to less than this.
+pub const FACTOR_LIMIT: u64 = 1 << 59;
+/// A step's divisor is less than this.
+pub const DIVISOR_LIMIT: u64 = 1 << 31;
+
+/// `factor` times `number`.
+#[derive(Clone, Copy, Default)]
+pub struct Multiple<'a> {
+    pub factor: i64,
+    pub number: DecimalRef<'a>,
+}
+
+/// Sets `out` to the sum of `multiples` over `divisor`, which must be whole and not negative.
+#[inline(always)]
+pub fn linear_step(multiples: &[Multiple], divisor: u64, out: &mut Decimal) {
+    let widest = multiples.iter().map(|multiple| multiple.number.limbs.len()).max();
+    // Factors below BASE² add two limbs at most.
+    let width = widest.unwrap_or(0) + 2;
+    out.limbs.resize(width, 0);
+    let limbs = &mut out.limbs[..];
+
+    let mut division = LongDivision::new(divisor);
+    let mut low = 0;
+    for place in (1..width).rev() {
+        let product = |multiple: &Multiple| {
+            let limb = multiple.number.limbs.get(place - 1).map_or(0, |&limb| limb as i64);
+            i128::from(multiple.factor) * i128::from(limb)
+        };
+        let below = Split::new(multiples.iter().map(product).sum());
+        settle(division.next_digit(low + below.high), &mut limbs[place..]);
+        low = below.low;
+    }
+    settle(division.next_digit(low), limbs);
+    out.trim();
+}
+
+/// A value as `high · BASE + low`, with |low| < 4 · BASE.
+struct Split {
+    high: i64,
+    low: i64,
+}
+
+impl Split {
+    /// |value| < FACTOR_LIMIT · BASE < 2^113.
+    #[inline(always)]
+    fn new(value: i128) -> Self {
+        const RECIPROCAL: i128 = (1 << 116) / BASE as i128;
+        let high = ((i128::from((value >> 52) as i64) * RECIPROCAL) >> 64) as i64;
+        Self { high, low: (value as i64).wrapping_sub(high.wrapping_mul(BASE as i64)) }
+    }
+}
+
+/// Schoolbook division that takes signed digits, in 64 bits: with BASE = quotient · divisor + rest,
+/// (remainder · BASE + digit) / divisor = remainder · quotient + (remainder · rest + digit) / divisor.
+struct LongDivision {
+    divisor: u64,
+    base_quotient: u64,
+    base_rest: u64,
+    /// x / divisor = (2x · reciprocal) >> (64 + shift) for x < 2^63.
+    reciprocal: u64,
+    shift: u32,
+    /// So many times the divisor makes any digit positive.
+    bias: u64,
+    remainder: u64,
+}
+
+impl LongDivision {
+    #[inline(always)]
+    fn new(divisor: u64) -> Self {
+        let shift = divisor.next_power_of_two().ilog2();
+        Self {
+            divisor,
+            base_quotient: BASE / divisor,
+            base_rest: BASE % divisor,
+            reciprocal: (1u128 << (63 + shift)).div_ceil(divisor.into()) as u64,
+            shift,
+            bias: 2 * FACTOR_LIMIT / divisor,
+            remainder: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn next_digit(&mut self, digit: i64) -> i64 {
+        let biased = (self.bias * self.divisor).wrapping_add_signed(digit);
+        let dividend = self.remainder * self.base_rest + biased;
+        let quotient = ((u128::from(2 * dividend) * u128::from(self.reciprocal)) >> 64) as u64 >> self.shift;
+        let whole = self.remainder * self.base_quotient + quotient;
+        self.remainder = dividend - quotient * self.divisor;
+        whole as i64 - self.bias as i64
+    }
+}
+
+/// Stores `digit` in the first of `limbs`.
+#[inline(always)]
+fn settle(digit: i64, limbs: &mut [u64]) {
+    if (0..BASE as i64).contains(&digit) {
+        limbs[0] = digit as u64;
+    } else {
+        limbs[0] = 0;
+        carry(digit, limbs);
+    }
+}
+
+/// What passes the highest limb is dropped: the result fits, so later carries cancel it.
+#[cold]
+fn carry(mut amount: i64, limbs: &mut [u64]) {
+    for limb in limbs {
+        let sum = *limb as i64 + amount;
+        *limb = sum.rem_euclid(BASE as i64) as u64;
+        amount = sum.div_euclid(BASE as i64);
+        if amount == 0 {
+            break;
+        }
+    }
+}

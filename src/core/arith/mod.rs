@@ -1,0 +1,16 @@
+//! The numbers that counts are made of. Nothing here knows about dice.
+
+pub mod binomial;
+pub mod bounds;
+pub mod decimal;
+mod digits;
+pub mod linear_step;
+pub mod modulus;
+pub mod polynomial;
+pub mod powers;
+pub mod ratio;
+pub mod ring;
+pub mod rounding;
+pub mod share;
+pub mod tally;
+pub mod word_ring;

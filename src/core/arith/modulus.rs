@@ -1,0 +1,129 @@
+//! A modulus, and its coprime parts for the methods that divide.
+
+use num_modular::ModularUnaryOps;
+use num_prime::nt_funcs::factorize64;
+
+use super::word_ring::inverse_of_odd;
+use crate::core::error::Error;
+
+/// A number from 1 to 2^64, prime or not, to reduce counts by.
+///
+/// ```
+/// use dice_sum::Modulus;
+///
+/// assert_eq!(Modulus::new(1 << 64)?.get(), 18_446_744_073_709_551_616);
+/// assert!(Modulus::new(0).is_err());
+/// # Ok::<(), dice_sum::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Modulus(u128);
+
+impl Modulus {
+    pub(crate) const MAX: u128 = 1 << 64;
+
+    /// Fails with [`Error::ModulusOutOfRange`] outside 1 to 2^64.
+    pub fn new(value: u128) -> Result<Self, Error> {
+        match value {
+            1..=Self::MAX => Ok(Self(value)),
+            _ => Err(Error::ModulusOutOfRange),
+        }
+    }
+
+    /// The number itself.
+    pub fn get(self) -> u128 {
+        self.0
+    }
+
+    /// Splits off the power of 2, and of every other prime up to `largest_divisor`. Modulo the
+    /// odd part that is left, all numbers up to `largest_divisor` have inverses.
+    pub(crate) fn parts(self, largest_divisor: u128) -> Vec<Part> {
+        let twos = self.0.trailing_zeros();
+        let odd_factors = factorize64((self.0 >> twos) as u64).into_iter();
+        let shared = odd_factors
+            .filter(|&(prime, _)| u128::from(prime) <= largest_divisor)
+            .map(|(prime, exponent)| Part::power(prime, exponent as u32));
+        let mut parts: Vec<Part> =
+            (twos > 0).then(|| Part::power(2, twos)).into_iter().chain(shared).collect();
+        let rest = parts.iter().fold(self.0, |rest, part| rest / part.value);
+        parts.extend((rest > 1).then_some(Part { value: rest, prime: None }));
+        parts
+    }
+
+    /// The residue that is 1 modulo `part` and 0 modulo the others. By the Chinese remainder
+    /// theorem, a number is the sum of its residues in the parts times these.
+    pub(crate) fn weight_of(self, part: Part) -> u64 {
+        if part.value == self.0 {
+            return 1;
+        }
+        let others = (self.0 / part.value) as u64;
+        others * others.invm(&(part.value as u64)).expect("the parts are coprime")
+    }
+}
+
+/// A factor of a modulus, coprime to the rest of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub value: u128,
+    /// The prime that `value` is a power of, if divisors may hold it.
+    pub prime: Option<Prime>,
+}
+
+/// A prime, ready to be divided out of words without a division.
+#[derive(Clone, Copy, Debug)]
+pub struct Prime {
+    pub value: u64,
+    /// Modulo 2^64. It maps the multiples of an odd prime onto `0..=largest_quotient`.
+    inverse: u64,
+    largest_quotient: u64,
+}
+
+/// A number as `unit · prime^exponent`.
+#[derive(Clone, Copy)]
+pub struct Stripped<T> {
+    pub unit: T,
+    pub exponent: u32,
+}
+
+impl Part {
+    fn power(prime: u64, exponent: u32) -> Self {
+        let value = u128::from(prime).pow(exponent);
+        Self {
+            value,
+            prime: Some(Prime {
+                value: prime,
+                inverse: inverse_of_odd(prime | 1),
+                largest_quotient: u64::MAX / prime,
+            }),
+        }
+    }
+
+    /// Divides this part's prime out of `number`, which must not be 0.
+    #[inline]
+    pub fn strip(&self, number: u64) -> Stripped<u64> {
+        let mut stripped = Stripped { unit: number, exponent: 0 };
+        match self.prime {
+            None => {}
+            Some(Prime { value: 2, .. }) => {
+                stripped.exponent = number.trailing_zeros();
+                stripped.unit >>= stripped.exponent;
+            }
+            Some(Prime { inverse, largest_quotient, .. }) => {
+                while stripped.unit.wrapping_mul(inverse) <= largest_quotient {
+                    stripped.unit = stripped.unit.wrapping_mul(inverse);
+                    stripped.exponent += 1;
+                }
+            }
+        }
+        stripped
+    }
+
+    /// As [`Self::strip`], for the rare factor that passes 64 bits.
+    pub fn strip_wide(&self, number: u128) -> Stripped<u128> {
+        let mut stripped = Stripped { unit: number, exponent: 0 };
+        while let Some(prime) = self.prime.filter(|prime| stripped.unit.is_multiple_of(prime.value.into())) {
+            stripped.unit /= u128::from(prime.value);
+            stripped.exponent += 1;
+        }
+        stripped
+    }
+}

@@ -1,0 +1,111 @@
+//! A number kept as a product of powers, such as the number of all rolls.
+//!
+//! It may be far too long to write out, so its digits are computed only as they are asked for.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use num_bigint::BigUint;
+use num_traits::{Pow, ToPrimitive};
+
+use super::bounds::Bounds;
+use super::decimal::{Decimal, DecimalRef};
+use super::modulus::Modulus;
+
+/// The digits in [`Powers::short_bounds`]: as many as leave room in a `u128` to round with.
+pub const SHORT_PRECISION: usize = 20;
+
+/// A power magnifies a rounding error by its exponent, which has fewer digits than this.
+const GUARD_DIGITS: usize = 40;
+
+#[derive(Clone, Debug)]
+pub struct Power {
+    pub base: BigUint,
+    pub exponent: u128,
+}
+
+#[derive(Debug, Default)]
+pub struct Powers {
+    factors: Vec<Power>,
+    digits: OnceLock<Decimal>,
+    short_bounds: OnceLock<Bounds<u128>>,
+    first_long_bounds: OnceLock<LongBounds>,
+}
+
+#[derive(Debug)]
+struct LongBounds {
+    precision: usize,
+    bounds: Bounds<BigUint>,
+}
+
+impl FromIterator<Power> for Powers {
+    fn from_iter<I: IntoIterator<Item = Power>>(factors: I) -> Self {
+        let factors = factors.into_iter().filter(|power| power.base != BigUint::ONE).collect();
+        Self { factors, ..Self::default() }
+    }
+}
+
+impl Powers {
+    pub fn factors(&self) -> &[Power] {
+        &self.factors
+    }
+
+    pub fn to_biguint(&self) -> BigUint {
+        self.factors.iter().map(|power| Pow::pow(&power.base, power.exponent)).product()
+    }
+
+    pub fn digits(&self) -> DecimalRef<'_> {
+        self.digits.get_or_init(|| Decimal::from(&self.to_biguint())).view()
+    }
+
+    pub fn reduce(&self, modulus: Modulus) -> Decimal {
+        let modulus = BigUint::from(modulus.get());
+        let residues = self.factors.iter().map(|power| power.base.modpow(&power.exponent.into(), &modulus));
+        Decimal::from(
+            &residues.fold(BigUint::ONE % &modulus, |product, residue| product * residue % &modulus),
+        )
+    }
+
+    /// The first [`SHORT_PRECISION`] digits.
+    pub fn short_bounds(&self) -> &Bounds<u128> {
+        self.short_bounds.get_or_init(|| {
+            let Bounds { low, high, exponent } = self.compute_bounds(SHORT_PRECISION);
+            let narrow = |bound: BigUint| bound.to_u128().expect("twenty digits fit");
+            Bounds { low: narrow(low), high: narrow(high), exponent }
+        })
+    }
+
+    /// The first `precision` digits. A table asks for the same ones in every row, so those are kept.
+    pub fn bounds(&self, precision: usize) -> Cow<'_, Bounds<BigUint>> {
+        let first = self
+            .first_long_bounds
+            .get_or_init(|| LongBounds { precision, bounds: self.compute_bounds(precision) });
+        if first.precision == precision {
+            Cow::Borrowed(&first.bounds)
+        } else {
+            Cow::Owned(self.compute_bounds(precision))
+        }
+    }
+
+    fn compute_bounds(&self, precision: usize) -> Bounds<BigUint> {
+        let working = precision + GUARD_DIGITS;
+        let mut product = Bounds::exact(BigUint::ONE);
+        for Power { base, exponent } in &self.factors {
+            let base = Bounds::exact(base.clone());
+            let mut power = Bounds::exact(BigUint::ONE);
+            for bit in (0..u128::BITS - exponent.leading_zeros()).rev() {
+                power = power.times(&power, working);
+                if exponent >> bit & 1 == 1 {
+                    power = power.times(&base, working);
+                }
+            }
+            product = product.times(&power, working);
+        }
+        product.resized(precision)
+    }
+}
+
+/// For estimates only.
+pub fn log2(number: &BigUint) -> f64 {
+    number.to_u128().map_or(number.bits() as f64, |small| (small as f64).log2())
+}

@@ -1,0 +1,181 @@
+//! Division-free arithmetic in one machine word, modulo an odd number or a power of two.
+
+use std::hint::select_unpredictable;
+use std::marker::PhantomData;
+
+use num_modular::{ModularCoreOps, ModularUnaryOps};
+use num_traits::{PrimInt, WrappingAdd, WrappingMul, WrappingSub};
+
+/// `u64`, or `u128` for a modulus that needs it.
+pub trait Word:
+    PrimInt + WrappingAdd + WrappingSub + WrappingMul + From<u64> + Into<u128> + Send + 'static
+{
+    fn truncate(value: u128) -> Self;
+    /// The upper half of the double-width product.
+    fn high_product(self, other: Self) -> Self;
+    fn product_modulo(self, other: Self, modulus: Self) -> Self;
+    fn inverse_modulo(self, modulus: Self) -> Option<Self>;
+}
+
+macro_rules! impl_word {
+    ($($word:ty),*) => {$(
+        impl Word for $word {
+            fn truncate(value: u128) -> Self {
+                value as Self
+            }
+
+            fn high_product(self, other: Self) -> Self {
+                self.carrying_mul(other, 0).1
+            }
+
+            fn product_modulo(self, other: Self, modulus: Self) -> Self {
+                self.mulm(other, &modulus)
+            }
+
+            fn inverse_modulo(self, modulus: Self) -> Option<Self> {
+                self.invm(&modulus)
+            }
+        }
+    )*};
+}
+
+impl_word!(u64, u128);
+
+/// The inverse modulo 2^bits. Newton's iteration doubles the right bits, and x · x = 1 modulo 8.
+pub fn inverse_of_odd<W: Word>(odd: W) -> W {
+    let two = W::one() + W::one();
+    let mut inverse = odd;
+    while inverse.wrapping_mul(&odd) != W::one() {
+        inverse = inverse.wrapping_mul(&two.wrapping_sub(&inverse.wrapping_mul(&odd)));
+    }
+    inverse
+}
+
+/// A ring whose product is a · b / R, for a fixed unit R.
+///
+/// Numbers enter as they are, with no conversion: where a numerator and a denominator take
+/// equally many products, the powers of R cancel.
+pub trait WordRing: Copy + Send + 'static {
+    type Word: Word;
+
+    fn reduce(self, value: u128) -> Self::Word;
+    /// value · R: multiplying by it multiplies by `value`.
+    fn scaled(self, value: u64) -> Self::Word;
+    fn add(self, left: Self::Word, right: Self::Word) -> Self::Word;
+    fn subtract(self, left: Self::Word, right: Self::Word) -> Self::Word;
+    /// Takes any words, and gives a reduced one if either is.
+    fn multiply(self, left: Self::Word, right: Self::Word) -> Self::Word;
+    /// The word that undoes multiplying by `unit`.
+    fn reciprocal(self, unit: Self::Word) -> Self::Word;
+    /// Divides a multiple of `prime^exponent` by it, as whole numbers.
+    fn divide_out(self, multiple: Self::Word, prime: u64, exponent: u32) -> Self::Word;
+}
+
+/// Work that is generic over the ring it runs in.
+pub trait InRing {
+    type Output;
+
+    fn run<R: WordRing>(self, ring: R) -> Self::Output;
+}
+
+/// Runs `job` in the cheapest ring that holds residues modulo `modulus`: a power of two, or odd.
+pub fn in_ring<J: InRing>(modulus: u128, job: J) -> J::Output {
+    match (modulus.is_power_of_two(), modulus <= 1 << 64) {
+        (true, true) => job.run(Wrapping::<u64>(PhantomData)),
+        (true, false) => job.run(Wrapping::<u128>(PhantomData)),
+        (false, true) => job.run(Montgomery::new(modulus as u64)),
+        (false, false) => job.run(Montgomery::new(modulus)),
+    }
+}
+
+/// Montgomery's product modulo an odd number: R = 2^bits.
+#[derive(Clone, Copy)]
+struct Montgomery<W> {
+    modulus: W,
+    /// Of the modulus, modulo R.
+    inverse: W,
+    r_squared: W,
+}
+
+impl<W: Word> Montgomery<W> {
+    fn new(modulus: W) -> Self {
+        let r = W::zero().wrapping_sub(&modulus) % modulus;
+        Self { modulus, inverse: inverse_of_odd(modulus), r_squared: r.product_modulo(r, modulus) }
+    }
+}
+
+impl<W: Word> WordRing for Montgomery<W> {
+    type Word = W;
+
+    fn reduce(self, value: u128) -> W {
+        W::truncate(value % self.modulus.into())
+    }
+
+    fn scaled(self, value: u64) -> W {
+        self.multiply(value.into(), self.r_squared)
+    }
+
+    #[inline]
+    fn add(self, left: W, right: W) -> W {
+        self.subtract(left, self.modulus - right)
+    }
+
+    #[inline]
+    fn subtract(self, left: W, right: W) -> W {
+        let difference = left.wrapping_sub(&right);
+        select_unpredictable(left < right, difference.wrapping_add(&self.modulus), difference)
+    }
+
+    #[inline]
+    fn multiply(self, left: W, right: W) -> W {
+        // This multiple of the modulus has the same lower half as the product.
+        let times = left.wrapping_mul(&right).wrapping_mul(&self.inverse);
+        self.subtract(left.high_product(right), times.high_product(self.modulus))
+    }
+
+    fn reciprocal(self, unit: W) -> W {
+        let inverse = unit.inverse_modulo(self.modulus).expect("shared primes were stripped");
+        inverse.product_modulo(self.r_squared, self.modulus)
+    }
+
+    #[inline]
+    fn divide_out(self, multiple: W, prime: u64, exponent: u32) -> W {
+        if exponent == 0 { multiple } else { multiple / prime.pow(exponent).into() }
+    }
+}
+
+/// The machine's own arithmetic, modulo 2^bits: R = 1.
+#[derive(Clone, Copy)]
+struct Wrapping<W>(PhantomData<W>);
+
+impl<W: Word> WordRing for Wrapping<W> {
+    type Word = W;
+
+    fn reduce(self, value: u128) -> W {
+        W::truncate(value)
+    }
+
+    fn scaled(self, value: u64) -> W {
+        value.into()
+    }
+
+    fn add(self, left: W, right: W) -> W {
+        left.wrapping_add(&right)
+    }
+
+    fn subtract(self, left: W, right: W) -> W {
+        left.wrapping_sub(&right)
+    }
+
+    fn multiply(self, left: W, right: W) -> W {
+        left.wrapping_mul(&right)
+    }
+
+    fn reciprocal(self, unit: W) -> W {
+        inverse_of_odd(unit)
+    }
+
+    fn divide_out(self, multiple: W, _two: u64, exponent: u32) -> W {
+        multiple >> exponent as usize
+    }
+}

@@ -1,0 +1,191 @@
+//! One die: runs of neighbouring faces with a weight each, so that 10^18 faces take no room.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+
+use crate::core::arith::polynomial::{Monomial, Polynomial};
+
+/// The faces `first..=last`, each of which comes up in `weight` ways.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Run {
+    pub first: i64,
+    pub last: i64,
+    pub weight: BigUint,
+}
+
+impl Run {
+    pub fn len(&self) -> u64 {
+        self.last.abs_diff(self.first) + 1
+    }
+
+    /// The faces that lie in `range`, if any.
+    fn within(&self, range: &RangeInclusive<i64>) -> Option<Self> {
+        let (first, last) = (self.first.max(*range.start()), self.last.min(*range.end()));
+        (first <= last).then(|| Self { first, last, weight: self.weight.clone() })
+    }
+}
+
+/// Ascending runs, as few as can be, none of weight 0.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Die {
+    runs: Vec<Run>,
+}
+
+/// A die is `lowest + step · face` for the faces of `die`, which start at 0 and share no factor.
+pub struct Normalised {
+    pub die: Die,
+    pub lowest: i64,
+    /// 0 for a die with one value.
+    pub step: u64,
+}
+
+impl FromIterator<Run> for Die {
+    /// The runs must ascend.
+    fn from_iter<I: IntoIterator<Item = Run>>(ascending: I) -> Self {
+        let mut runs: Vec<Run> = Vec::new();
+        for run in ascending.into_iter().filter(|run| run.weight != BigUint::ZERO) {
+            match runs.last_mut() {
+                Some(before) if before.last + 1 == run.first && before.weight == run.weight => {
+                    before.last = run.last
+                }
+                _ => runs.push(run),
+            }
+        }
+        Self { runs }
+    }
+}
+
+impl Die {
+    pub fn fair(faces: RangeInclusive<i64>) -> Self {
+        let run = Run { first: *faces.start(), last: *faces.end(), weight: BigUint::ONE };
+        Self { runs: if faces.is_empty() { Vec::new() } else { vec![run] } }
+    }
+
+    /// A face counts once for each range that holds it.
+    pub fn listed(ranges: &[RangeInclusive<i64>]) -> Self {
+        let mut changes: BTreeMap<i64, i64> = BTreeMap::new();
+        for range in ranges {
+            *changes.entry(*range.start()).or_default() += 1;
+            *changes.entry(range.end() + 1).or_default() -= 1;
+        }
+        let mut weight = 0;
+        let runs = changes.iter().zip(changes.keys().skip(1)).map(|((&first, change), next)| {
+            weight += change;
+            Run { first, last: next - 1, weight: weight.unsigned_abs().into() }
+        });
+        runs.collect()
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    /// The ways in which the die can fall.
+    pub fn weight(&self) -> BigUint {
+        self.runs.iter().map(|run| &run.weight * run.len()).sum()
+    }
+
+    /// How many different values it shows.
+    pub fn value_count(&self) -> u64 {
+        self.runs.iter().map(Run::len).sum()
+    }
+
+    pub fn highest(&self) -> i64 {
+        self.runs.last().map_or(0, |run| run.last)
+    }
+
+    /// Whether its values are neighbours, each with one way to come up.
+    pub fn is_fair(&self) -> bool {
+        matches!(&self.runs[..], [run] if run.weight == BigUint::ONE)
+    }
+
+    /// Only the faces in `range`.
+    pub fn within(&self, range: RangeInclusive<i64>) -> Self {
+        self.runs.iter().filter_map(|run| run.within(&range)).collect()
+    }
+
+    /// Matching faces are rolled again, once. Every die counts as rolled twice, so a first roll
+    /// that stands does so for every second roll.
+    pub fn rerolled_once(&self, matching: &RangeInclusive<i64>) -> Self {
+        let second_rolls = self.within(matching.clone()).weight();
+        self.reweighted(matching, &second_rolls, &(self.weight() + &second_rolls))
+    }
+
+    pub fn without(&self, matching: &RangeInclusive<i64>) -> Self {
+        self.reweighted(matching, &BigUint::ZERO, &BigUint::ONE)
+    }
+
+    /// Multiplies the weights of the faces `inside` the range, and of those `outside`.
+    fn reweighted(&self, range: &RangeInclusive<i64>, inside: &BigUint, outside: &BigUint) -> Self {
+        let below = i64::MIN..=range.start().saturating_sub(1);
+        let above = range.end().saturating_add(1)..=i64::MAX;
+        let stretches = [(below, outside), (range.clone(), inside), (above, outside)];
+        let runs = stretches.into_iter().flat_map(|(stretch, factor)| {
+            self.within(stretch).runs.into_iter().map(move |run| Run { weight: run.weight * factor, ..run })
+        });
+        runs.collect()
+    }
+
+    /// Shows 1 for a matching face and 0 for any other.
+    pub fn successes(&self, matching: &RangeInclusive<i64>) -> Self {
+        let hits = self.within(matching.clone()).weight();
+        let misses = self.weight() - &hits;
+        Self::from_iter([Run { first: 0, last: 0, weight: misses }, Run { first: 1, last: 1, weight: hits }])
+    }
+
+    /// Falls in as many ways, but always shows 0.
+    pub fn blank(&self) -> Self {
+        Self::from_iter([Run { first: 0, last: 0, weight: self.weight() }])
+    }
+
+    /// Shows `highest − face`.
+    pub fn mirrored(&self) -> Self {
+        let top = self.highest();
+        let flip =
+            |run: &Run| Run { first: top - run.last, last: top - run.first, weight: run.weight.clone() };
+        self.runs.iter().rev().map(flip).collect()
+    }
+
+    /// None for a die with no faces.
+    pub fn normalised(self) -> Option<Normalised> {
+        let lowest = self.runs.first()?.first;
+        let gaps = self.runs.iter().map(|run| if run.len() > 1 { 1 } else { run.first - lowest });
+        let step = gaps.fold(0, |step, gap| gap.gcd(&step));
+        let position = |face: i64| (face - lowest) / step.max(1);
+        let runs = self.runs.into_iter().map(|run| Run {
+            first: position(run.first),
+            last: position(run.last),
+            ..run
+        });
+        Some(Normalised { die: runs.collect(), lowest, step: step.unsigned_abs() })
+    }
+
+    /// Whether 1 − x times the die's polynomial has fewer terms than the polynomial itself.
+    pub fn is_shorter_differenced(&self) -> bool {
+        2 * (self.runs.len() as u64) < self.value_count()
+    }
+
+    /// At most so many terms has the shorter of those two polynomials.
+    pub fn term_count(&self) -> u64 {
+        self.value_count().min(2 * self.runs.len() as u64)
+    }
+
+    /// The sum of weight · x^(step · face) over the faces, none of them negative; if `differenced`,
+    /// times 1 − x^step, which leaves two terms of each run.
+    pub fn polynomial(&self, step: u128, differenced: bool) -> Polynomial {
+        let mut polynomial = Polynomial::default();
+        for run in &self.runs {
+            let weight = BigInt::from(run.weight.clone());
+            let term = |face: i64, coefficient: BigInt| Monomial::new(face as u128 * step, coefficient);
+            if differenced {
+                polynomial.extend([term(run.last + 1, -&weight), term(run.first, weight)]);
+            } else {
+                polynomial.extend((run.first..=run.last).map(|face| term(face, weight.clone())));
+            }
+        }
+        polynomial
+    }
+}

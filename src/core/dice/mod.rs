@@ -1,0 +1,109 @@
+//! What is rolled: as people write it ([`notation`]), and as the methods need it ([`shape`]).
+
+pub mod die;
+mod notation;
+pub mod pool;
+pub mod shape;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::arith::powers::Powers;
+use super::error::Error;
+#[cfg(feature = "cli")]
+pub use notation::scanner::plain_twin;
+use notation::syntax::{Roll, Sum};
+use shape::Shape;
+
+/// The most dice in a pool, the most faces on a die, and the largest number in an expression.
+pub const MAX_NUMBER: u64 = 10u64.pow(18);
+
+/// What is rolled: alike dice, or any expression in dice notation.
+///
+/// Two values are equal if they print the same.
+///
+/// ```
+/// use dice_sum::Dice;
+///
+/// assert_eq!(Dice::new(3, 6)?, "3D6".parse()?);
+///
+/// let ability: Dice = "4d6d1 + 2".parse()?;
+/// assert_eq!(ability.to_string(), "4d6dl1+2");
+/// assert_eq!(ability.sums(), 5..=20);
+/// # Ok::<(), dice_sum::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Dice {
+    syntax: Sum,
+    shape: Shape,
+    total: Arc<Powers>,
+}
+
+impl Dice {
+    /// `count` dice, from 0 to 10^18, with faces numbered 1 to `faces`, at most 10^18.
+    pub fn new(count: u64, faces: u64) -> Result<Self, Error> {
+        if count > MAX_NUMBER {
+            return Err(Error::DiceOutOfRange);
+        }
+        if !(1..=MAX_NUMBER).contains(&faces) {
+            return Err(Error::FacesOutOfRange);
+        }
+        let roll = Roll::plain(count, faces);
+        let shape = roll.shape().ok_or(Error::FacesOutOfRange)?;
+        Ok(Self::from_parts(roll.into(), shape))
+    }
+
+    fn from_parts(syntax: Sum, shape: Shape) -> Self {
+        let shape = shape.normalised();
+        Self { syntax, total: Arc::new(shape.total()), shape }
+    }
+
+    /// From the smallest sum to the largest. Not every sum between need be reachable.
+    pub fn sums(&self) -> std::ops::RangeInclusive<i128> {
+        self.shape.sum_at(0)..=self.shape.sum_at(self.shape.span())
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// The number of all rolls.
+    pub(crate) fn total(&self) -> &Arc<Powers> {
+        &self.total
+    }
+
+    /// Whether this is written as `NdF`, with or without constants added.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.syntax.is_plain()
+    }
+}
+
+impl FromStr for Dice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let parsed = notation::parse(text)?;
+        Ok(Self::from_parts(parsed.syntax, parsed.shape))
+    }
+}
+
+impl fmt::Display for Dice {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&self.syntax.to_string())
+    }
+}
+
+impl fmt::Debug for Dice {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "Dice({self})")
+    }
+}
+
+impl PartialEq for Dice {
+    fn eq(&self, other: &Self) -> bool {
+        self.syntax == other.syntax
+    }
+}
+
+impl Eq for Dice {}

@@ -1,0 +1,142 @@
+//! A dice expression as it was written, and what one roll in it means.
+
+use std::ops::RangeInclusive;
+
+use crate::core::dice::die::Die;
+use crate::core::dice::pool::{End, Keep};
+use crate::core::dice::shape::Shape;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sum(pub Vec<Product>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Product {
+    pub negative: bool,
+    /// At most one holds dice.
+    pub factors: Vec<Atom>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Atom {
+    Number(u64),
+    Roll(Roll),
+    Group(Sum),
+}
+
+/// `4d6rr1kh3`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Roll {
+    pub count: u64,
+    pub faces: Faces,
+    pub reroll: Option<Reroll>,
+    pub scoring: Option<Scoring>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Faces {
+    Numbered(u64),
+    Fudge,
+    Listed(Vec<RangeInclusive<i64>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reroll {
+    Once(Test),
+    Always(Test),
+}
+
+/// What counts, if not the sum of all the dice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scoring {
+    Keep(End, u64),
+    /// No more than were rolled.
+    Drop(End, u64),
+    Successes(Test),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Test {
+    Equal(i64),
+    AtMost(i64),
+    AtLeast(i64),
+}
+
+impl Test {
+    fn matching(self) -> RangeInclusive<i64> {
+        match self {
+            Self::Equal(face) => face..=face,
+            Self::AtMost(face) => i64::MIN..=face,
+            Self::AtLeast(face) => face..=i64::MAX,
+        }
+    }
+}
+
+impl Roll {
+    pub fn plain(count: u64, faces: u64) -> Self {
+        Self { count, faces: Faces::Numbered(faces), reroll: None, scoring: None }
+    }
+
+    /// None if the die has no faces.
+    pub fn shape(&self) -> Option<Shape> {
+        let die = match &self.faces {
+            Faces::Numbered(faces) => Die::fair(1..=*faces as i64),
+            Faces::Fudge => Die::fair(-1..=1),
+            Faces::Listed(ranges) => Die::listed(ranges),
+        };
+        let die = match self.reroll {
+            None => die,
+            Some(Reroll::Once(test)) => die.rerolled_once(&test.matching()),
+            Some(Reroll::Always(test)) => die.without(&test.matching()),
+        };
+        let keeping = |end, count| Some(Keep { end, count });
+        match self.scoring {
+            None => Shape::pool(self.count, die, None),
+            Some(Scoring::Keep(end, kept)) => Shape::pool(self.count, die, keeping(end, kept)),
+            Some(Scoring::Drop(end, dropped)) => {
+                Shape::pool(self.count, die, keeping(end.opposite(), self.count - dropped))
+            }
+            Some(Scoring::Successes(test)) => Shape::pool(self.count, die.successes(&test.matching()), None),
+        }
+    }
+}
+
+impl Atom {
+    pub fn holds_dice(&self) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Roll(_) => true,
+            Self::Group(sum) => sum.holds_dice(),
+        }
+    }
+}
+
+impl Product {
+    fn holds_dice(&self) -> bool {
+        self.factors.iter().any(Atom::holds_dice)
+    }
+}
+
+impl Sum {
+    pub fn holds_dice(&self) -> bool {
+        self.0.iter().any(Product::holds_dice)
+    }
+
+    /// Whether this is `NdF`, with or without constants added.
+    pub fn is_plain(&self) -> bool {
+        let mut rolled = self.0.iter().filter(|product| product.holds_dice());
+        let (Some(Product { negative: false, factors }), None) = (rolled.next(), rolled.next()) else {
+            return false;
+        };
+        match &factors[..] {
+            [Atom::Roll(Roll { faces: Faces::Numbered(_), reroll: None, scoring: None, .. })] => true,
+            [Atom::Group(sum)] => sum.is_plain(),
+            _ => false,
+        }
+    }
+}
+
+impl From<Roll> for Sum {
+    fn from(roll: Roll) -> Self {
+        Self(vec![Product { negative: false, factors: vec![Atom::Roll(roll)] }])
+    }
+}

@@ -1,0 +1,73 @@
+//! Everything that can go wrong in the library.
+
+use std::fmt;
+
+/// Why dice could not be made, or a question was not answered.
+///
+/// ```
+/// use dice_sum::{Dice, Error};
+///
+/// let refusal = "d6!".parse::<Dice>().unwrap_err();
+/// assert!(matches!(refusal, Error::Notation { position: 2, .. }));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// More than 10^18 dice.
+    #[error("the number of dice must be from 0 to 10^18")]
+    DiceOutOfRange,
+
+    /// No faces, or more than 10^18.
+    #[error("the number of faces must be from 1 to 10^18")]
+    FacesOutOfRange,
+
+    /// A modulus of 0, or over 2^64.
+    #[error("the modulus must be from 1 to 2^64")]
+    ModulusOutOfRange,
+
+    /// Text that is not a dice expression, or could mean two things.
+    #[error("at character {}: {reason}{}", position + 1, Suggestions(suggestions))]
+    #[non_exhaustive]
+    Notation {
+        /// How many characters come before the place.
+        position: usize,
+        /// What is wrong there, for people to read.
+        reason: String,
+        /// Whole expressions that may have been meant.
+        suggestions: Vec<String>,
+    },
+
+    /// A method was named for dice other than `NdF` plus a constant.
+    #[error("a named method takes only dice of the form NdF, with or without a constant")]
+    MethodNeedsPlainDice,
+
+    /// A chance or statistics were asked for under a modulus.
+    #[error("chances and statistics need exact counts, not a modulus")]
+    NeedsExactCounts,
+
+    /// The estimated work, memory or output is past a limit. No work has been done.
+    #[error("this would take {estimate}, and the limit is {limit}")]
+    #[non_exhaustive]
+    PastLimit {
+        /// What it would take, for people to read.
+        estimate: String,
+        /// What is allowed, for people to read.
+        limit: String,
+    },
+
+    /// The limits are lifted, but the system will not give the estimated memory.
+    #[error("this would take {estimate}, more than the system gives")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What it would take, for people to read.
+        estimate: String,
+    },
+}
+
+struct Suggestions<'a>(&'a [String]);
+
+impl fmt::Display for Suggestions<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.is_empty() { Ok(()) } else { write!(formatter, "; try {}", self.0.join(" or ")) }
+    }
+}

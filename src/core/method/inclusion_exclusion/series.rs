@@ -1,0 +1,75 @@
+//! The terms of the inclusion-exclusion sum, and the ratio between neighbours.
+
+use num_bigint::BigUint;
+
+use crate::core::dice::shape::{Uniform, Window};
+
+/// The sum over k from 0 to [`Self::last_term`] of (−1)^k · C(`dice`, k) · C(top(k), `degree`).
+#[derive(Clone, Copy, Debug)]
+pub struct Series {
+    pub dice: u64,
+    pub faces: u64,
+    pub index: u128,
+    /// d − 1 for one count, d for all counts up to it.
+    pub degree: u64,
+}
+
+/// C(`above`, `width`) / C(`below`, `width`): `width` consecutive factors over as many.
+pub struct Step {
+    pub above: u128,
+    pub below: u128,
+    pub width: u64,
+}
+
+/// The counts in a window: one series, less another if there is one.
+pub struct Difference {
+    pub whole: Series,
+    pub excess: Option<Series>,
+}
+
+impl Difference {
+    /// Counts from the nearer end.
+    pub fn new(uniform: Uniform, window: Window) -> Self {
+        let Uniform { dice, faces } = uniform;
+        let mirrored = window.mirrored(uniform.span());
+        let Window { first, last } = if mirrored.last < window.last { mirrored } else { window };
+        if first == last {
+            return Self { whole: Series { dice, faces, index: last, degree: dice - 1 }, excess: None };
+        }
+        let up_to = |index| Series { dice, faces, index, degree: dice };
+        Self { whole: up_to(last), excess: first.checked_sub(1).map(up_to) }
+    }
+}
+
+impl Series {
+    /// Less than the number of dice.
+    pub fn last_term(self) -> u64 {
+        (self.index / u128::from(self.faces)) as u64
+    }
+
+    #[inline]
+    pub fn top(self, k: u64) -> u128 {
+        self.index - u128::from(k) * u128::from(self.faces) + u128::from(self.degree)
+    }
+
+    pub fn width(self) -> u64 {
+        self.faces.min(self.degree)
+    }
+
+    /// C(top(k − 1), degree) / C(top(k), degree), without the factors that the two share.
+    #[inline]
+    pub fn step(self, k: u64) -> Step {
+        let width = self.width();
+        Step { above: self.top(k - 1), below: self.top(k) - u128::from(self.degree - width), width }
+    }
+
+    /// The sum is below 2 to this power: it is at most f^d, and at most its first term, where
+    /// C(t, k) ≤ (e · t / k)^k.
+    pub fn bit_bound(self) -> u128 {
+        let all_rolls =
+            (u128::from(self.dice) * u128::from(BigUint::from(self.faces).pow(64).bits())).div_ceil(64);
+        let side = self.index.min(self.degree.into()).max(1);
+        let first_term = side * u128::from((self.top(0) / side).max(1).ilog2() + 3);
+        all_rolls.min(first_term)
+    }
+}

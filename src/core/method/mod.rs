@@ -1,0 +1,66 @@
+//! The algorithms, one a file. Each streams counts by index, and knows no question.
+//!
+//! Throughout, a(n) is the count at index n: for d dice with f faces, the coefficient of x^n in
+//! P = ((1 − x^f) / (1 − x))^d, from n = 0 to N = d(f − 1).
+
+pub mod algorithm;
+mod convolution;
+pub mod inclusion_exclusion;
+mod keep;
+pub mod pass;
+pub mod pools;
+pub mod recurrence;
+mod rolling;
+mod sliding_window;
+
+use std::fmt;
+
+/// A way to count. All give the same answers, at very different costs.
+///
+/// ```
+/// use dice_sum::{Dice, Method, Query};
+///
+/// let dice = Dice::new(3, 6)?;
+/// assert_eq!(Query::new(&dice).method(Method::Rolling).count(10..=10)?.to_string(), "27");
+/// assert_eq!(Method::SlidingWindow.to_string(), "sliding-window");
+/// # Ok::<(), dice_sum::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Whichever is estimated to be fastest. Only this takes dice other than `NdF` plus a constant.
+    #[default]
+    Auto,
+    /// Dynamic programming in one array: about d²f² additions for d dice with f faces.
+    Rolling,
+    /// The same with a running sum: about d²f additions.
+    SlidingWindow,
+    /// Squares the distribution of half the dice: about d²f² multiplications.
+    Convolution,
+    /// An alternating sum of at most d binomials for each count.
+    InclusionExclusion,
+    /// Each count from three earlier ones.
+    Recurrence,
+}
+
+impl Method {
+    pub(crate) const NAMED: [Self; 5] =
+        [Self::Rolling, Self::SlidingWindow, Self::Convolution, Self::InclusionExclusion, Self::Recurrence];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Rolling => "rolling",
+            Self::SlidingWindow => "sliding-window",
+            Self::Convolution => "convolution",
+            Self::InclusionExclusion => "inclusion-exclusion",
+            Self::Recurrence => "recurrence",
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}

@@ -1,0 +1,71 @@
+//! The recurrence that a product of powers of polynomials obeys.
+//!
+//! For P = ∏ S^e, the logarithmic derivative is P′/P = ∑ e · S′/S. With D = ∏ S and
+//! E = D · ∑ e · xS′/S, that is D · xP′ = E · P, whose coefficients at x^n give
+//!
+//! ```text
+//! D(0) · n · a(n) = sum over j ≥ 1 of (E(j) − D(j) · (n − j)) · a(n − j)
+//! ```
+
+use std::collections::BTreeSet;
+
+use num_bigint::BigInt;
+use num_traits::Pow;
+
+use crate::core::arith::polynomial::{Monomial, Polynomial};
+
+/// S^e. S has a constant term, which is 1 if e is negative.
+pub struct Factor {
+    pub base: Polynomial,
+    pub exponent: i128,
+}
+
+/// `lead` · n · a(n) is the sum of the terms.
+#[derive(Clone)]
+pub struct Equation {
+    /// a(0).
+    pub first: BigInt,
+    pub lead: BigInt,
+    /// By ascending lag.
+    pub terms: Vec<Term>,
+}
+
+/// (`constant` + `slope` · n) · a(n − `lag`).
+#[derive(Clone)]
+pub struct Term<Lag = u128, Number = BigInt> {
+    pub lag: Lag,
+    pub constant: Number,
+    pub slope: Number,
+}
+
+impl Equation {
+    /// Holds as far as n = `last`.
+    pub fn of_product(factors: &[Factor], last: u128) -> Self {
+        let mut factors: Vec<&Factor> = factors.iter().collect();
+        factors.sort_by_key(|factor| &factor.base);
+        let mut first = BigInt::ONE;
+        let (mut d, mut e) = (Polynomial::one(), Polynomial::default());
+        for alike in factors.chunk_by(|left, right| left.base == right.base) {
+            let base = &alike[0].base;
+            let exponent: i128 = alike.iter().map(|factor| factor.exponent).sum();
+            first *= Pow::pow(base.coefficient(0), exponent.unsigned_abs());
+            let derivative =
+                base.terms().map(|(&j, coefficient)| Monomial::new(j, coefficient * j * exponent));
+            e = e.times(base, last);
+            e.add_product(&d, &derivative.collect(), last);
+            d = d.times(base, last);
+        }
+        let lags: BTreeSet<u128> = d.terms().chain(e.terms()).map(|(&lag, _)| lag).collect();
+        let term = |&lag: &u128| Term {
+            lag,
+            constant: e.coefficient(lag) + d.coefficient(lag) * lag,
+            slope: -d.coefficient(lag),
+        };
+        Self { first, lead: d.coefficient(0), terms: lags.range(1..).map(term).collect() }
+    }
+
+    /// How many earlier counts a row needs at hand.
+    pub fn depth(&self) -> u128 {
+        self.terms.last().map_or(0, |term| term.lag)
+    }
+}

@@ -1,0 +1,56 @@
+//! The recurrence on big integers, visiting only the indices that something leads to.
+
+use num_bigint::BigInt;
+
+use super::equation::{Equation, Factor};
+use crate::core::arith::polynomial::{Monomial, Polynomial};
+
+/// The counts that are not zero, by ascending index.
+pub struct Solution {
+    equation: Equation,
+    last: u128,
+    /// For each later index, the part of its equation's right side that is known so far.
+    pending: Polynomial,
+}
+
+impl Solution {
+    pub fn new(mut equation: Equation, last: u128) -> Self {
+        let first = Monomial::new(0, std::mem::take(&mut equation.first));
+        Self { equation, last, pending: Polynomial::from_iter([first]) }
+    }
+}
+
+impl Iterator for Solution {
+    type Item = Monomial;
+
+    fn next(&mut self) -> Option<Monomial> {
+        let Monomial { exponent: n, coefficient: mut count } = self.pending.pop_lowest()?;
+        if n > 0 {
+            count /= &self.equation.lead * n;
+        }
+        for term in self.equation.terms.iter().take_while(|term| term.lag <= self.last - n) {
+            let later = n + term.lag;
+            self.pending.add(Monomial::new(later, (&term.slope * later + &term.constant) * &count));
+        }
+        Some(Monomial::new(n, count))
+    }
+}
+
+/// The terms of `scale` · `base`^`exponent`, as far as x^`last`.
+pub fn scaled_power(scale: Monomial, base: &Polynomial, exponent: u64, last: u128) -> Vec<Monomial> {
+    if exponent == 0 {
+        return vec![scale];
+    }
+    let Some((&lowest, _)) = base.terms().next() else {
+        return Vec::new();
+    };
+    let shift = scale.exponent + lowest * u128::from(exponent);
+    let Some(last) = last.checked_sub(shift) else {
+        return Vec::new();
+    };
+    let base =
+        base.terms().map(|(j, coefficient)| Monomial::new(j - lowest, BigInt::clone(coefficient))).collect();
+    let mut equation = Equation::of_product(&[Factor { base, exponent: exponent.into() }], last);
+    equation.first *= scale.coefficient;
+    Solution::new(equation, last).map(|term| Monomial::new(shift + term.exponent, term.coefficient)).collect()
+}

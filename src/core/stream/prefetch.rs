@@ -1,0 +1,52 @@
+//! Runs a source on a second thread, so that it counts while its reader folds and prints.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{self, JoinHandle};
+
+use super::{Block, Source};
+
+/// How far the source may run ahead of its reader.
+const BLOCKS_AHEAD: usize = 8;
+
+struct Prefetch {
+    filled: Receiver<Block>,
+    emptied: Sender<Block>,
+    worker: Option<JoinHandle<()>>,
+}
+
+/// Gives `source` back if there is no second core or thread to be had.
+pub fn prefetch(source: Box<dyn Source>) -> Box<dyn Source> {
+    if thread::available_parallelism().is_ok_and(|cores| cores.get() == 1) {
+        return source;
+    }
+    let (hand_over, take_over) = channel::<Box<dyn Source>>();
+    let (send_filled, filled) = channel();
+    let (emptied, receive_emptied) = channel::<Block>();
+    // The thread ends when the source does, or at its next block once the reader is gone.
+    let spawned = thread::Builder::new().spawn(move || {
+        let Ok(mut source) = take_over.recv() else { return };
+        let fresh = std::iter::repeat_with(Block::default).take(BLOCKS_AHEAD);
+        for mut block in fresh.chain(receive_emptied) {
+            block.refill(&mut *source);
+            if block.len() == 0 || send_filled.send(block).is_err() {
+                break;
+            }
+        }
+    });
+    match hand_over.send(source) {
+        Ok(()) => Box::new(Prefetch { filled, emptied, worker: spawned.ok() }),
+        Err(unsent) => unsent.0,
+    }
+}
+
+impl Source for Prefetch {
+    fn fill(&mut self, block: &mut Block) {
+        if let Ok(next) = self.filled.recv() {
+            // A worker that has finished needs no more blocks.
+            let _ = self.emptied.send(std::mem::replace(block, next));
+        } else if let Some(Err(panic)) = self.worker.take().map(JoinHandle::join) {
+            // A fault in the source must not look like the end of its counts.
+            std::panic::resume_unwind(panic);
+        }
+    }
+}

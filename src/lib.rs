@@ -1,0 +1,33 @@
+//! Counts exactly how many ways dice can make a sum: one count or the whole distribution, as big
+//! integers or under a modulus.
+//!
+//! Make [`Dice`], then ask a [`Query`] about them.
+//!
+//! ```
+//! use dice_sum::{Dice, Query};
+//!
+//! let ability: Dice = "4d6kh3".parse()?;
+//! let query = Query::new(&ability);
+//!
+//! assert_eq!(query.count(18..=18)?.to_string(), "21");
+//! assert_eq!(query.chance(15..)?.to_percent(4), "23.15");
+//! assert_eq!(query.stats()?.mean.to_places(2), "12.24");
+//! assert_eq!(query.rows(..)?.count(), 16);
+//! # Ok::<(), dice_sum::Error>(())
+//! ```
+//!
+//! The default feature `cli` builds the `dice-sum` command; a library user can turn it off.
+
+// Charts, checks and estimates are for the command line alone.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+mod core;
+
+pub use crate::core::arith::modulus::Modulus;
+pub use crate::core::arith::ratio::Ratio;
+pub use crate::core::dice::Dice;
+pub use crate::core::error::Error;
+pub use crate::core::method::Method;
+pub use crate::core::query::Query;
+pub use crate::core::query::count::Count;
+pub use crate::core::query::rows::{Cumulative, Row, Rows};
+pub use crate::core::query::stats::Stats;
