@@ -18,6 +18,9 @@
 //!
 //! The default feature `cli` builds the `dice-sum` command; a library user can turn it off.
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 // Charts, checks and estimates are for the command line alone.
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod core;

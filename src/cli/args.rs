@@ -1,0 +1,183 @@
+//! The flags as clap reads them, with their help. [`super::usage`] checks them against each other.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Parser};
+use clap_complete::Shell;
+
+use super::number;
+use super::output::Format;
+use super::unit::Unit;
+use crate::{Cumulative, Method, Modulus};
+
+const DICE: &str = "The dice";
+const QUESTION: &str = "The question";
+const COMPUTE: &str = "How to compute";
+const PRINT: &str = "How to print";
+const CHECKS: &str = "Checks for scripts";
+const SHELL: &str = "Shell integration";
+
+const SHORT_EXAMPLES: &str = "\
+Examples:
+  dice-sum -d 30 -f 30 -t 500
+  dice-sum 8d6 --at-least 30 -p
+  dice-sum 4d6kh3";
+
+const LONG_EXAMPLES: &str = "\
+Whole numbers can be written 1_000_000, 1,000,000, 1e6, 1e9+7 or 2^64.
+
+Exit status:
+  0  answered
+  1  a check failed
+  2  bad input or usage
+  3  past a limit on work, memory or output
+  4  a file could not be read, or the output not written
+
+Examples:
+  dice-sum -d 30 -f 30 -t 500                       one count
+  dice-sum -d 30 -f 30 -t 500 -m 1e9+7              the same, reduced
+  dice-sum -d 2 --all --format csv                  every count
+  dice-sum 4d6kh3                                   a chart
+  dice-sum 2d20kh+5 --stats                         mean and percentiles
+  dice-sum '10d10cs>=8' --at-least 3 -p             a chance
+  dice-sum 8d6 --at-least 30 -p --expect 35%..40%   a check";
+
+/// Counts exactly how many ways dice can make a sum.
+///
+/// Name the dice, ask one question, and say how to print the answer if you like. Rolls are ordered:
+/// two six-sided dice make 3 in two ways. Every answer is exact; only printing rounds.
+#[derive(Parser)]
+#[command(
+    version,
+    arg_required_else_help = true,
+    disable_help_flag = true,
+    disable_version_flag = true,
+    max_term_width = 100,
+    override_usage = "dice-sum <EXPRESSION | -d N [-f N]> [QUESTION] [OPTIONS]\n       dice-sum --batch FILE [OPTIONS]",
+    after_help = SHORT_EXAMPLES,
+    after_long_help = LONG_EXAMPLES
+)]
+pub struct Args {
+    /// Dice notation, such as 2d6+1d8-3 or 4d6kh3; quote < > * ( { [
+    ///
+    /// Sums and differences of dice and constants, scaled by constants. Faces: d6, d%, dF, d[1,2,2..5].
+    /// Keep or drop: kh, kl, dh, dl. Reroll: ro1 once, rr1 until it stops. Count successes: cs>=8.
+    #[arg(help_heading = DICE)]
+    pub expression: Option<String>,
+
+    /// How many dice, from 0 to 10^18
+    #[arg(short, long, value_name = "N", help_heading = DICE, allow_hyphen_values = true, value_parser = number::dice)]
+    pub dice: Option<u64>,
+
+    /// Faces numbered 1 to N, at most 10^18 (default 6)
+    #[arg(short, long, visible_alias = "sides", value_name = "N", help_heading = DICE, allow_hyphen_values = true, value_parser = number::faces)]
+    pub faces: Option<u64>,
+
+    /// The rolls that sum to T
+    #[arg(short, long, value_name = "T", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]
+    pub target: Option<i128>,
+
+    /// The rolls that sum to A or more; selects rows of --all or --chart
+    #[arg(long, value_name = "A", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]
+    pub at_least: Option<i128>,
+
+    /// The rolls that sum to B or less; selects rows likewise
+    #[arg(long, value_name = "B", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]
+    pub at_most: Option<i128>,
+
+    /// A row for each reachable sum
+    #[arg(short, long, help_heading = QUESTION)]
+    pub all: bool,
+
+    /// Range, mean, variance, mode and percentiles
+    #[arg(long, help_heading = QUESTION)]
+    pub stats: bool,
+
+    /// A bar chart; also what no question gives
+    #[arg(long, help_heading = QUESTION)]
+    pub chart: bool,
+
+    /// A question for each row of FILE; - is stdin
+    ///
+    /// A row is "dice faces target", with or without a modulus, or "expression target". A header can
+    /// name the columns instead: dice, faces, target, at-least, at-most, modulus, as, expect, name.
+    #[arg(long, value_name = "FILE", help_heading = QUESTION)]
+    pub batch: Option<PathBuf>,
+
+    /// Rows count the rolls up to, or from, their sum
+    #[arg(long, value_name = "SIDE", help_heading = QUESTION, value_parser = cumulative())]
+    pub cumulative: Option<Cumulative>,
+
+    /// Counts modulo M, any M from 1 to 2^64
+    #[arg(short, long, visible_alias = "mod", value_name = "M", help_heading = COMPUTE, allow_hyphen_values = true, value_parser = number::modulus)]
+    pub modulus: Option<Modulus>,
+
+    /// The algorithm; all print the same (default auto)
+    #[arg(long, value_name = "NAME", help_heading = COMPUTE, value_parser = method())]
+    pub method: Option<Method>,
+
+    /// Write the dice, method and estimated cost to stderr
+    #[arg(long, help_heading = COMPUTE)]
+    pub explain: bool,
+
+    /// Allow over 2 GiB of memory, 10 minutes of work or 100 GB of output
+    #[arg(long, help_heading = COMPUTE)]
+    pub no_limit: bool,
+
+    /// A column for each unit, joined by commas (default count)
+    #[arg(long = "as", value_name = "UNIT", help_heading = PRINT, value_delimiter = ',', action = ArgAction::Set)]
+    pub units: Option<Vec<Unit>>,
+
+    /// Short for --as probability
+    #[arg(short, long, help_heading = PRINT)]
+    pub probability: bool,
+
+    /// Significant digits, or places in --stats; 1 to 10,000 (default 6)
+    #[arg(long, value_name = "N", help_heading = PRINT, allow_hyphen_values = true, value_parser = number::digits)]
+    pub digits: Option<u16>,
+
+    /// How to lay the answer out (default text)
+    #[arg(long, value_name = "NAME", help_heading = PRINT)]
+    pub format: Option<Format>,
+
+    /// Exit 1 unless the answer is V, or lies in A..B, A.. or ..B
+    ///
+    /// V is in the first unit: whole numbers for a count; decimals, fractions or percentages for a
+    /// chance. A range is compared with the exact value; one value may also equal the printed one.
+    #[arg(long, value_name = "V", help_heading = CHECKS, allow_hyphen_values = true)]
+    pub expect: Option<String>,
+
+    /// Print a completion script
+    #[arg(long, value_name = "SHELL", help_heading = SHELL, exclusive = true)]
+    pub completions: Option<Shell>,
+
+    /// Print the manual page
+    #[arg(long, help_heading = SHELL, exclusive = true)]
+    pub man: bool,
+
+    /// Print help; --help says more
+    #[arg(short, long, help_heading = SHELL, action = ArgAction::Help)]
+    help: Option<bool>,
+
+    /// Print the version
+    #[arg(short = 'V', long, help_heading = SHELL, action = ArgAction::Version)]
+    version: Option<bool>,
+}
+
+// The library's enums get parsers rather than `ValueEnum`, which would put clap in its interface.
+
+fn method() -> impl TypedValueParser<Value = Method> {
+    let value = |method: Method| {
+        PossibleValue::new(method.name()).aliases((method == Method::SlidingWindow).then_some("prefix-sum"))
+    };
+    let named =
+        move |name: String| Method::NAMED.into_iter().find(|&method| value(method).matches(&name, false));
+    PossibleValuesParser::new([Method::Auto].into_iter().chain(Method::NAMED).map(value))
+        .map(move |name| named(name).unwrap_or_default())
+}
+
+fn cumulative() -> impl TypedValueParser<Value = Cumulative> {
+    PossibleValuesParser::new(["at-least", "at-most"])
+        .map(|name| if name == "at-least" { Cumulative::AtLeast } else { Cumulative::AtMost })
+}

@@ -1,0 +1,154 @@
+//! Which column holds what.
+
+use super::cells::{Cells, Separator};
+use super::place::Place;
+use crate::cli::message::excerpt;
+use crate::cli::status::Refusal;
+
+/// Shorter names are one typo away from too many honest words.
+const SHORTEST_GUARDED_NAME: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Dice,
+    Faces,
+    Target,
+    AtLeast,
+    AtMost,
+    Modulus,
+    Unit,
+    Expect,
+    /// For people; any number of columns.
+    Text,
+}
+
+impl Field {
+    const ALL: [Self; 9] = [
+        Self::Dice,
+        Self::Faces,
+        Self::Target,
+        Self::AtLeast,
+        Self::AtMost,
+        Self::Modulus,
+        Self::Unit,
+        Self::Expect,
+        Self::Text,
+    ];
+
+    /// The usual name first.
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Dice => &["dice", "d", "n", "expression"],
+            Self::Faces => &["faces", "f", "k", "sides"],
+            Self::Target => &["target", "t", "sum"],
+            Self::AtLeast => &["at-least"],
+            Self::AtMost => &["at-most"],
+            Self::Modulus => &["modulus", "mod"],
+            Self::Unit => &["as"],
+            Self::Expect => &["expect", "expected"],
+            Self::Text => &["name", "note", "notes", "comment"],
+        }
+    }
+
+    fn keys(self) -> impl Iterator<Item = String> {
+        self.names().iter().map(|name| key(name))
+    }
+}
+
+/// A name without what does not matter in it.
+fn key(name: &str) -> String {
+    let letters = name.chars().map(crate::core::dice::plain_twin);
+    letters.filter(|letter| !matches!(letter, '-' | '_' | ' ')).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Column {
+    Known(Field),
+    /// By its name's key, which is empty if it has no name.
+    Ignored(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub columns: Vec<Column>,
+}
+
+impl Header {
+    pub fn of_fields(fields: &[Field]) -> Self {
+        Self { columns: fields.iter().copied().map(Column::Known).collect() }
+    }
+
+    /// The header that `cells` are, if they name the dice and a question.
+    pub fn read(cells: &Cells) -> Option<Self> {
+        let column = |name: &str| {
+            let given = key(name);
+            Field::ALL
+                .into_iter()
+                .find(|field| field.keys().any(|known| known == given))
+                .map_or(Column::Ignored(given), Column::Known)
+        };
+        let header = Self { columns: cells.iter().map(column).collect() };
+        let asks = [Field::Target, Field::AtLeast, Field::AtMost]
+            .iter()
+            .any(|&field| header.position(field).is_some());
+        // Any sentence splits by spaces, so there every word must be a name.
+        let is_prose = cells.separator == Separator::Spaces
+            && header.columns.iter().any(|column| matches!(column, Column::Ignored(_)));
+        (header.position(Field::Dice).is_some() && asks && !is_prose).then_some(header)
+    }
+
+    /// As [`Self::read`], for what stands behind a `#`: no column there may be text.
+    pub fn read_commented(cells: &Cells) -> Option<Self> {
+        Self::read(cells).filter(|header| (0..header.columns.len()).all(|position| !header.is_text(position)))
+    }
+
+    pub fn position(&self, field: Field) -> Option<usize> {
+        self.columns.iter().position(|column| matches!(column, Column::Known(known) if *known == field))
+    }
+
+    pub fn name(&self, position: usize) -> &str {
+        match &self.columns[position] {
+            Column::Known(field) => field.names()[0],
+            Column::Ignored(key) => key,
+        }
+    }
+
+    /// Whether the column's cells are never read.
+    pub fn is_text(&self, position: usize) -> bool {
+        matches!(self.columns.get(position), Some(Column::Known(Field::Text) | Column::Ignored(_)))
+    }
+
+    /// Refuses a column named twice, and a slip that would switch one off.
+    pub fn check(&self, cells: &Cells, place: &Place) -> Result<(), Refusal> {
+        let missing: Vec<Field> = Field::ALL
+            .into_iter()
+            .filter(|&field| field != Field::Text && self.position(field).is_none())
+            .collect();
+        for (position, column) in self.columns.iter().enumerate() {
+            let name = || excerpt(cells.get(position));
+            match column {
+                Column::Known(field) if *field != Field::Text && self.position(*field) != Some(position) => {
+                    return Err(place.refuse_cell(
+                        position,
+                        format_args!(
+                            "'{}' names the {} column a second time; remove one",
+                            name(),
+                            field.names()[0]
+                        ),
+                    ));
+                }
+                Column::Known(_) => {}
+                Column::Ignored(given) => {
+                    let is_near = |known: String| {
+                        known.len() >= SHORTEST_GUARDED_NAME && strsim::osa_distance(&known, given) == 1
+                    };
+                    if let Some(field) = missing.iter().find(|field| field.keys().any(is_near)) {
+                        let meant = field.names()[0];
+                        return Err(place.refuse_cell(position, format_args!("'{}' looks like a slip for {meant}; correct it, or give it a less similar name", name())));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

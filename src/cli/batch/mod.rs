@@ -1,0 +1,126 @@
+//! `--batch`: a question for each row of a file, answered in order and in constant memory.
+//!
+//! ```text
+//! bytes -> lines -> cells -> sheet (header, titles, comments) -> row -> request
+//! ```
+
+mod cells;
+mod header;
+mod lines;
+mod place;
+mod row;
+mod sheet;
+
+use anyhow::Result;
+
+use super::answer;
+use super::output::stdout::Stdout;
+use super::output::table::{Cell, Column, Table, TableKind};
+use super::output::writer::Writer;
+use super::progress::Bar;
+use super::request::{Batch, Question};
+use super::status::{self, Refusal, Status};
+use header::Field;
+use lines::{Lines, Listener};
+use sheet::Sheet;
+
+pub fn run(batch: &Batch, out: Stdout) -> Result<Status> {
+    let mut sheet = Sheet::new(Lines::open(&batch.path)?);
+    let columns = vec![Column::Detail("line"), Column::Detail("unit"), Column::Value("value")];
+    let writer = Writer::new(batch.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
+    let mut run = Run {
+        batch,
+        writer,
+        bar: Bar::new(true),
+        passed: 0,
+        failed: 0,
+        has_checks: false,
+        reader_left: false,
+    };
+    run.bar.expect(f64::INFINITY);
+
+    let answered = run.answer_all(&mut sheet);
+    let Run { writer, bar, passed, failed, .. } = run;
+    drop(bar);
+    // The answers so far stand, so the output is closed whatever has happened.
+    let closed = writer.finish();
+    for outcome in [answered, closed] {
+        outcome.or_else(|error| if status::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    }
+    if passed + failed > 0 {
+        super::message::say(format_args!("{passed} passed, {failed} failed"));
+    }
+    Ok(if failed > 0 { Status::CheckFailed } else { Status::Answered })
+}
+
+struct Run<'a> {
+    batch: &'a Batch,
+    writer: Writer,
+    bar: Bar,
+    passed: u64,
+    failed: u64,
+    /// Whether the file has a column of checks.
+    has_checks: bool,
+    reader_left: bool,
+}
+
+impl Run<'_> {
+    fn answer_all(&mut self, sheet: &mut Sheet) -> Result<()> {
+        while let Some(row) = sheet.next_row(self)? {
+            self.has_checks = row.header.position(Field::Expect).is_some();
+            if self.reader_left {
+                let message = "standard output was closed with checks still to run; to keep only their status, redirect it to /dev/null";
+                return Err(Refusal { status: Status::Io, message: message.into() }.at(row.place).into());
+            }
+            let request = row.request(self.batch)?;
+            let Question::Count { sums, expectation } = &request.question else { continue };
+            let count = answer::count(&request, &answer::query(&request), sums.clone())
+                .map_err(|refusal| row.refuse(Field::Dice, refusal))?;
+
+            let (unit, digits) = (request.units[0], request.settings.digits);
+            let cells = [
+                Cell::Integer(row.place.line.into()),
+                Cell::Text(unit.name().into()),
+                unit.cell(count.magnitude(), digits),
+            ];
+            let written = self.writer.row(cells.into_iter());
+            self.note_closed_pipe(written)?;
+            match expectation.as_ref().map(|expected| expected.mismatch(count.magnitude(), digits)) {
+                None => {}
+                Some(None) => self.passed += 1,
+                Some(Some(mismatch)) => {
+                    self.failed += 1;
+                    self.flush()?;
+                    self.bar.say(format_args!("{}: {mismatch}", row.place));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let written = self.writer.flush();
+        self.note_closed_pipe(written)
+    }
+
+    /// With checks in the file, a closed pipe is a failure if another row follows, so read on.
+    fn note_closed_pipe(&mut self, written: Result<()>) -> Result<()> {
+        if self.has_checks && written.as_ref().is_err_and(status::is_closed_pipe) {
+            self.reader_left = true;
+            return Ok(());
+        }
+        written
+    }
+}
+
+impl Listener for Run<'_> {
+    fn before_reading(&mut self, done: f64) -> Result<()> {
+        self.bar.set(done);
+        // Until there is a row, nothing says whether a closed pipe would cut checks off.
+        if self.writer.has_rows() { self.flush() } else { Ok(()) }
+    }
+
+    fn notice(&mut self, line: String) {
+        self.bar.say(line);
+    }
+}

@@ -1,0 +1,31 @@
+//! Where in a file something is.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::cli::status::Refusal;
+
+#[derive(Clone)]
+pub struct Place {
+    pub file: Rc<str>,
+    /// From 1, as an editor counts.
+    pub line: u64,
+}
+
+impl Place {
+    /// `cases.csv:7: ...`
+    pub fn refuse(&self, message: impl Into<String>) -> Refusal {
+        Refusal::bad_input(message).at(self)
+    }
+
+    /// `cases.csv:7: column 2: ...`, for the cell at `position`.
+    pub fn refuse_cell(&self, position: usize, message: impl fmt::Display) -> Refusal {
+        self.refuse(format!("column {}: {message}", position + 1))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
+}

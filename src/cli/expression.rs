@@ -1,0 +1,76 @@
+//! Reads a dice expression, and shows a refusal with a caret and suggestions to paste.
+
+use super::message::{escaped, for_shell};
+use super::number;
+use super::status::Refusal;
+use crate::core::dice::plain_twin;
+use crate::{Dice, Error};
+
+/// So many characters are shown on each side of the caret.
+const CONTEXT: usize = 36;
+/// A suggestion longer than this is no help.
+const LONGEST_SUGGESTION: usize = 200;
+
+pub fn parse(text: &str) -> Result<Dice, Refusal> {
+    text.parse().map_err(|error| match error {
+        Error::Notation { position, reason, suggestions } => {
+            let pasteable = suggestions
+                .iter()
+                .filter(|text| text.len() <= LONGEST_SUGGESTION)
+                .map(|text| as_argument(text));
+            let remedies: Vec<String> = pasteable.collect();
+            let advice = if remedies.is_empty() {
+                String::new()
+            } else {
+                format!("\n  try {}", remedies.join(" or "))
+            };
+            Refusal::bad_input(format!("{reason}\n{}{advice}", with_caret(text, position)))
+        }
+        other => other.into(),
+    })
+}
+
+/// As [`parse`]; numbers alone are taken for a slip, and the flags they need are suggested.
+pub fn parse_argument(text: &str) -> Result<Dice, Refusal> {
+    const FLAGS: [&str; 4] = ["-d", "-f", "-t", "-m"];
+    let words: Vec<&str> = text.split_whitespace().collect();
+    if !(1..=FLAGS.len()).contains(&words.len()) || words.iter().any(|word| number::sum(word).is_err()) {
+        return parse(text);
+    }
+    let flagged: Vec<String> =
+        FLAGS.iter().zip(words).map(|(flag, word)| format!("{flag} {}", for_shell(word))).collect();
+    Err(Refusal::bad_input(format!(
+        "there are no dice here\n{}\n  try {}",
+        with_caret(text, 0),
+        flagged.join(" ")
+    )))
+}
+
+/// Whether `text` is meant as an expression rather than a number.
+pub fn mentions_dice(text: &str) -> bool {
+    text.chars().any(|character| plain_twin(character) == 'd')
+}
+
+/// An expression, ready to paste.
+fn as_argument(expression: &str) -> String {
+    let looks_like_a_flag = expression.starts_with("-d");
+    for_shell(&if looks_like_a_flag { expression.replacen('-', "-1", 1) } else { expression.into() })
+}
+
+fn with_caret(text: &str, position: usize) -> String {
+    let shown = |skipped: usize, taken: usize| {
+        let characters = text.chars().skip(skipped).take(taken);
+        escaped(
+            &characters
+                .map(|character| if character.is_whitespace() { ' ' } else { character })
+                .collect::<String>(),
+        )
+    };
+    let start = position.saturating_sub(CONTEXT);
+    let before = format!("{}{}", if start > 0 { "..." } else { "" }, shown(start, position - start));
+    let cut = if text.chars().count() > position + CONTEXT { "..." } else { "" };
+    // Only notation comes before the caret, and its only wide characters are the full-width ones.
+    let indent: usize =
+        before.chars().map(|character| if ('！'..='～').contains(&character) { 2 } else { 1 }).sum();
+    format!("  {before}{}{cut}\n  {}^", shown(position, CONTEXT), " ".repeat(indent))
+}

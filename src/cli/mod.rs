@@ -1,0 +1,67 @@
+//! The command line. It is public only so that `main` can call it, and is no part of the library.
+//!
+//! ```text
+//! words -> args -> request -> answer, chart or batch -> unit -> output
+//! ```
+
+mod answer;
+mod args;
+mod batch;
+mod chart;
+mod expect;
+mod expression;
+mod message;
+mod number;
+mod output;
+mod progress;
+mod request;
+mod status;
+mod unit;
+mod usage;
+mod words;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, FromArgMatches};
+
+use args::Args;
+use output::stdout::{self, Stdout};
+use request::Job;
+use status::Status;
+
+/// Runs the command with these arguments, the program's name first.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    execute(arguments).unwrap_or_else(|error| status::report(&error)).into()
+}
+
+fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
+    let mut command = Args::command();
+    let arguments = words::join_expression(&command, arguments)?;
+    let args = match command
+        .try_get_matches_from_mut(arguments)
+        .and_then(|matches| Args::from_arg_matches(&matches))
+    {
+        Ok(args) => args,
+        Err(error) if error.use_stderr() => {
+            // There is nowhere to report that stderr failed.
+            let _ = error.print();
+            return Ok(Status::BadInput);
+        }
+        Err(help) => return help.print().context(stdout::FAILURE).map(|()| Status::Answered),
+    };
+
+    let mut out = Stdout::open()?;
+    if let Some(shell) = args.completions {
+        clap_complete::generate(shell, &mut command, env!("CARGO_PKG_NAME"), out.buffer());
+    } else if args.man {
+        clap_mangen::Man::new(command).render(out.buffer())?;
+    } else {
+        return match usage::check(args)? {
+            Job::Single(request) => answer::print(&request, out),
+            Job::Batch(batch) => batch::run(&batch, out),
+        };
+    }
+    out.flush().map(|()| Status::Answered)
+}

@@ -1,0 +1,220 @@
+//! Whole numbers as people write them: `1_000`, `1,000`, `6.0`, `3.5e6`, `10^9 + 7`, `2**61-1`.
+
+use std::ops::RangeInclusive;
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::{Pow, ToPrimitive};
+
+use crate::Modulus;
+use crate::core::arith::decimal::Decimal;
+use crate::core::arith::powers::log2;
+use crate::core::dice::MAX_NUMBER;
+use crate::core::dice::shape::MAX_SUM;
+
+/// No exponent is larger, and no power has more digits.
+pub const MAX_EXPONENT: u32 = 1_000_000;
+/// A flag's number is refused unread if it has more digits than this.
+const FLAG_DIGITS: u32 = 100;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NumberError {
+    #[error("a whole number is needed, such as 500, 1_000_000, 1e6 or 10^9+7")]
+    NotANumber,
+    #[error("this is not a whole number")]
+    Fractional,
+    #[error("this could be a fraction or a group of thousands; leave out the point")]
+    PointOrGroup,
+    #[error("digits are grouped in threes, as in 1,000,000, or by underscores")]
+    BadGroups,
+    #[error(
+        "an exponent with a plus sign is a spreadsheet's rounding; write all the digits, or a form like 1e9+7"
+    )]
+    SpreadsheetExponent,
+    #[error("a sum must start with a power; if a superscript was lost, write {0}")]
+    LostSuperscript(String),
+    #[error("a power of a power is not read; write one power, such as 9^9")]
+    Tower,
+    #[error("this is too large")]
+    TooLarge,
+    #[error("it must be from {0}")]
+    OutOfRange(&'static str),
+}
+
+pub fn dice(text: &str) -> Result<u64, NumberError> {
+    within(text, 0..=MAX_NUMBER, "0 to 10^18")
+}
+
+pub fn faces(text: &str) -> Result<u64, NumberError> {
+    within(text, 1..=MAX_NUMBER, "1 to 10^18")
+}
+
+pub fn sum(text: &str) -> Result<i128, NumberError> {
+    within(text, -MAX_SUM..=MAX_SUM, "-10^37 to 10^37")
+}
+
+pub fn digits(text: &str) -> Result<u16, NumberError> {
+    within(text, 1..=10_000, "1 to 10,000")
+}
+
+pub fn modulus(text: &str) -> Result<Modulus, NumberError> {
+    const RANGE: &str = "1 to 2^64";
+    Modulus::new(within(text, 1..=Modulus::MAX, RANGE)?).map_err(|_| NumberError::OutOfRange(RANGE))
+}
+
+/// A number of any length, though a power has a million digits at most.
+pub fn unbounded(text: &str) -> Result<BigInt, NumberError> {
+    Reader { most_digits: MAX_EXPONENT.max(text.len() as u32) }.number(&plain_twin(text))
+}
+
+fn within<T: TryFrom<i128> + PartialOrd>(
+    text: &str,
+    range: RangeInclusive<T>,
+    in_words: &'static str,
+) -> Result<T, NumberError> {
+    let value = match text.parse::<i128>() {
+        Ok(plain) => Some(plain),
+        Err(_) => match (Reader { most_digits: FLAG_DIGITS }).number(&plain_twin(text)) {
+            Err(NumberError::TooLarge) => None,
+            other => other?.to_i128(),
+        },
+    };
+    value
+        .and_then(|value| T::try_from(value).ok())
+        .filter(|value| range.contains(value))
+        .ok_or(NumberError::OutOfRange(in_words))
+}
+
+/// `text` without surrounding spaces, in lower case, with ASCII for its typographic twins.
+pub fn plain_twin(text: &str) -> String {
+    let twin = |character| if character == '’' { '\'' } else { crate::core::dice::plain_twin(character) };
+    text.trim().chars().map(twin).collect()
+}
+
+/// The value of one or more ASCII digits.
+pub fn plain_digits(text: &str) -> Option<BigUint> {
+    is_digits(text).then(|| Decimal::from_digits(text.as_bytes()).view().to_biguint())
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+struct Reader {
+    most_digits: u32,
+}
+
+impl Reader {
+    fn number(&self, text: &str) -> Result<BigInt, NumberError> {
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text).replace("**", "^");
+        let signed = |magnitude: BigUint, text: &str| {
+            if text.starts_with('-') { -BigInt::from(magnitude) } else { magnitude.into() }
+        };
+        let Some(operator) = unsigned.find(['+', '-']) else {
+            let magnitude = if unsigned.contains(['e', '^']) {
+                self.power(&unsigned)
+            } else {
+                self.written_out(&unsigned)
+            };
+            return Ok(signed(magnitude?, text));
+        };
+        let (head, tail) = unsigned.split_at(operator);
+        let head = head.trim_end();
+        if head
+            .strip_suffix('e')
+            .is_some_and(|mantissa| mantissa.ends_with(|last: char| last.is_ascii_digit()))
+        {
+            return Err(if tail.starts_with('+') {
+                NumberError::SpreadsheetExponent
+            } else {
+                NumberError::NotANumber
+            });
+        }
+        let offset = signed(self.grouped(tail[1..].trim_start())?, tail);
+        if is_digits(head) {
+            let with_caret = |base: &str| {
+                Some(format!("{base}^{}{offset:+}", head.strip_prefix(base).filter(|rest| !rest.is_empty())?))
+            };
+            return Err(NumberError::LostSuperscript(
+                with_caret("10").or_else(|| with_caret("2")).unwrap_or("a form like 10^9+7".into()),
+            ));
+        }
+        Ok(signed(self.power(head)?, text) + offset)
+    }
+
+    /// `2^61` or `3.5e6`.
+    fn power(&self, text: &str) -> Result<BigUint, NumberError> {
+        if let Some((base, exponent)) = text.split_once('^') {
+            if exponent.contains('^') {
+                return Err(NumberError::Tower);
+            }
+            return self.raised(self.digits(base.trim_end())?, exponent.trim_start());
+        }
+        let (mantissa, exponent) = text.split_once('e').ok_or(NumberError::NotANumber)?;
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+        if !is_digits(whole) || !is_digits(fraction) {
+            return Err(NumberError::NotANumber);
+        }
+        let scaled = self.digits(&[whole, fraction].concat())? * self.raised(10u8.into(), exponent)?;
+        let unit = Pow::pow(BigUint::from(10u8), fraction.len());
+        if &scaled % &unit == BigUint::ZERO { Ok(scaled / unit) } else { Err(NumberError::Fractional) }
+    }
+
+    fn raised(&self, base: BigUint, exponent: &str) -> Result<BigUint, NumberError> {
+        let exponent = self
+            .digits(exponent)?
+            .to_u32()
+            .filter(|&exponent| exponent <= MAX_EXPONENT)
+            .ok_or(NumberError::TooLarge)?;
+        let digits = f64::from(exponent) * log2(&base) * std::f64::consts::LOG10_2;
+        if digits > f64::from(self.most_digits + 1) {
+            Err(NumberError::TooLarge)
+        } else {
+            Ok(Pow::pow(base, exponent))
+        }
+    }
+
+    /// Grouped digits, with or without a zero fraction.
+    fn written_out(&self, text: &str) -> Result<BigUint, NumberError> {
+        let with_comma = || text.split_once(',').filter(|(_, fraction)| fraction.len() < 3);
+        let Some((whole, fraction)) = text.split_once('.').or_else(with_comma) else {
+            return self.grouped(text);
+        };
+        let value = self.grouped(whole)?;
+        match fraction {
+            "0" | "00" => Ok(value),
+            _ if fraction.split('.').all(|group| group.len() == 3 && is_digits(group)) => {
+                Err(NumberError::PointOrGroup)
+            }
+            _ if is_digits(fraction) && fraction.contains(|digit| digit != '0') => {
+                Err(NumberError::Fractional)
+            }
+            _ => Err(NumberError::NotANumber),
+        }
+    }
+
+    fn grouped(&self, text: &str) -> Result<BigUint, NumberError> {
+        let Some(separator) = text.chars().find(|character| "_,' ".contains(*character)) else {
+            return self.digits(text);
+        };
+        let groups: Vec<&str> = text.split(separator).collect();
+        if !groups.iter().all(|group| is_digits(group)) {
+            return Err(NumberError::NotANumber);
+        }
+        // `0,500` is a half.
+        let in_threes = groups[0].len() <= 3
+            && !text.starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3);
+        if separator == '_' || in_threes {
+            self.digits(&groups.concat())
+        } else {
+            Err(NumberError::BadGroups)
+        }
+    }
+
+    fn digits(&self, text: &str) -> Result<BigUint, NumberError> {
+        if is_digits(text) && text.trim_start_matches('0').len() > self.most_digits as usize {
+            return Err(NumberError::TooLarge);
+        }
+        plain_digits(text).ok_or(NumberError::NotANumber)
+    }
+}

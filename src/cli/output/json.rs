@@ -1,0 +1,14 @@
+//! One JSON value: the object of [`super::jsonl`], or an array of them.
+
+use super::jsonl;
+use super::table::{Table, TableKind, Template};
+
+pub fn template(table: &Table) -> Template {
+    let object = jsonl::template(table);
+    match table.kind {
+        TableKind::OneRow | TableKind::Properties => object,
+        TableKind::Rows => {
+            Template { head: "[".into(), row_end: "}", between_rows: ",\n", foot: "]\n", ..object }
+        }
+    }
+}

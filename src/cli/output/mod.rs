@@ -1,0 +1,36 @@
+//! Formats: each says what stands around the cells of a table, and knows no question or unit.
+//! A new one is a file here and an arm below.
+
+mod csv;
+mod json;
+mod jsonl;
+mod list;
+pub mod stdout;
+pub mod table;
+mod text;
+pub mod writer;
+
+use clap::ValueEnum;
+
+use table::{Table, Template};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Csv,
+    Json,
+    Jsonl,
+    List,
+}
+
+impl Format {
+    pub fn template(self, table: &Table) -> Template {
+        match self {
+            Self::Text => text::template(table),
+            Self::Csv => csv::template(table),
+            Self::Json => json::template(table),
+            Self::Jsonl => jsonl::template(table),
+            Self::List => list::template(table),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Streams rows of cells into a template.
+
+use anyhow::Result;
+
+use super::stdout::Stdout;
+use super::table::{Cell, Template};
+
+/// Output is written once so much has gathered, if nothing has flushed it before.
+const BUFFER_BYTES: usize = 1 << 19;
+
+pub struct Writer {
+    template: Template,
+    out: Stdout,
+    has_rows: bool,
+}
+
+impl Writer {
+    pub fn new(template: Template, mut out: Stdout) -> Self {
+        append(out.buffer(), &template.head);
+        Self { template, out, has_rows: false }
+    }
+
+    #[inline]
+    pub fn row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+        let (template, text) = (&self.template, self.out.buffer());
+        if std::mem::replace(&mut self.has_rows, true) {
+            append(text, template.between_rows);
+        }
+        let mut before_cells = template.before_cells.iter();
+        cells.for_each(|cell| {
+            if let Some(Some(before)) = before_cells.next() {
+                append(text, before);
+                write_cell(&cell, template, text);
+            }
+        });
+        append(text, template.row_end);
+        if text.len() >= BUFFER_BYTES { self.out.flush() } else { Ok(()) }
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.has_rows
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.out.flush()
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        append(self.out.buffer(), self.template.foot);
+        self.out.flush()
+    }
+}
+
+#[inline(always)]
+fn write_cell(cell: &Cell, template: &Template, text: &mut Vec<u8>) {
+    let quote = if template.quotes && matches!(cell, Cell::Count(_) | Cell::Text(_)) { "\"" } else { "" };
+    append(text, quote);
+    match cell {
+        Cell::Integer(integer) => match i64::try_from(*integer) {
+            Ok(narrow) => append(text, itoa::Buffer::new().format(narrow)),
+            Err(_) => append(text, itoa::Buffer::new().format(*integer)),
+        },
+        Cell::Count(count) => count.write(text),
+        Cell::Number(number) => append(text, number),
+        Cell::Percent(number) => {
+            append(text, number);
+            append(text, if template.percent_sign { "%" } else { "" });
+        }
+        Cell::Text(words) => append(text, words),
+    }
+    append(text, quote);
+}
+
+/// Most pieces are empty or one byte, and a call to copy those would double the cost of a row.
+#[inline(always)]
+fn append(text: &mut Vec<u8>, piece: &str) {
+    match piece.as_bytes() {
+        [] => {}
+        [byte] => text.push(*byte),
+        bytes => text.extend_from_slice(bytes),
+    }
+}

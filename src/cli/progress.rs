@@ -1,0 +1,112 @@
+//! A progress bar on stderr, for work that lasts over a second.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::Query;
+
+const DELAY: Duration = Duration::from_secs(1);
+const REDRAW: Duration = Duration::from_millis(100);
+/// Work estimated at less than this will not last a second, so it starts no thread.
+const WORTH_WATCHING_NANOS: f64 = 50e6;
+const STEPS: u64 = 1000;
+
+/// Does nothing unless stderr is a terminal. It clears itself when dropped.
+pub struct Bar {
+    enabled: bool,
+    /// The steps that are done.
+    position: Arc<AtomicU64>,
+    painter: Mutex<Option<Painter>>,
+}
+
+/// A thread that draws, so that the bar appears on time however rarely the work reports.
+struct Painter {
+    bar: ProgressBar,
+    stop: mpsc::Sender<()>,
+    thread: JoinHandle<()>,
+}
+
+impl Bar {
+    /// Rows that are printed to the terminal show the progress themselves.
+    pub fn new(prints_rows: bool) -> Self {
+        let enabled = io::stderr().is_terminal() && !(prints_rows && io::stdout().is_terminal());
+        Self { enabled, position: Arc::default(), painter: Mutex::default() }
+    }
+
+    /// Follows the progress of `query`.
+    pub fn watch<'a>(&self, query: Query<'a>) -> Query<'a> {
+        let position = self.position.clone();
+        if self.enabled { query.on_progress(move |done| position.store(steps(done), Relaxed)) } else { query }
+    }
+
+    pub fn set(&self, done: f64) {
+        self.position.store(steps(done), Relaxed);
+    }
+
+    /// Starts the clock, if work of this length could last until the bar is due.
+    pub fn expect(&self, nanos: f64) {
+        if self.enabled
+            && nanos >= WORTH_WATCHING_NANOS
+            && let Ok(mut painter) = self.painter.lock()
+        {
+            *painter = Painter::start(self.position.clone());
+        }
+    }
+
+    /// Writes a line to stderr without tearing the bar.
+    pub fn say(&self, line: impl std::fmt::Display) {
+        match self.painter.lock().as_deref() {
+            Ok(Some(painter)) => painter.bar.suspend(|| super::message::say(line)),
+            _ => super::message::say(line),
+        }
+    }
+
+    pub fn clear(&self) {
+        if let Some(Painter { bar, stop, thread }) =
+            self.painter.lock().ok().and_then(|mut painter| painter.take())
+        {
+            drop(stop);
+            // A bar that could not be drawn is no reason to withhold the answer.
+            let _ = thread.join();
+            bar.finish_and_clear();
+        }
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl Painter {
+    fn start(position: Arc<AtomicU64>) -> Option<Self> {
+        let style =
+            ProgressStyle::with_template("{spinner} counting [{wide_bar}] {percent:>3}% {elapsed}").ok()?;
+        let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden());
+        bar.set_style(style.progress_chars("=> ").tick_chars("|/-\\ "));
+        let (stop, stopped) = mpsc::channel();
+        let goes_on_after = move |wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+        let drawn = bar.clone();
+        let draw = move || {
+            if goes_on_after(DELAY) {
+                drawn.set_draw_target(ProgressDrawTarget::stderr());
+                drawn.set_position(position.load(Relaxed));
+                while goes_on_after(REDRAW) {
+                    drawn.set_position(position.load(Relaxed));
+                }
+            }
+        };
+        Some(Self { bar, stop, thread: thread::Builder::new().spawn(draw).ok()? })
+    }
+}
+
+fn steps(done: f64) -> u64 {
+    (done * STEPS as f64) as u64
+}

@@ -1,0 +1,61 @@
+//! What was asked for, once it has been checked: by flags, or by a row of a batch file.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::expect::Expectation;
+use super::output::Format;
+use super::unit::Unit;
+use crate::{Cumulative, Dice, Method, Modulus};
+
+pub const DEFAULT_FACES: u64 = 6;
+
+pub enum Job {
+    Single(Request),
+    Batch(Batch),
+}
+
+pub struct Request {
+    pub dice: Dice,
+    pub question: Question,
+    /// One or more.
+    pub units: Vec<Unit>,
+    pub modulus: Option<Modulus>,
+    pub settings: Settings,
+}
+
+pub enum Question {
+    Count { sums: RangeInclusive<i128>, expectation: Option<Expectation> },
+    Rows(Selection),
+    Chart(Selection),
+    Stats,
+}
+
+pub struct Selection {
+    pub sums: RangeInclusive<i128>,
+    pub cumulative: Option<Cumulative>,
+}
+
+/// What applies to any question, and to every row of a batch.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub method: Method,
+    pub no_limit: bool,
+    pub explain: bool,
+    pub digits: u16,
+    pub format: Format,
+}
+
+/// A file of questions, and what fills in its empty cells.
+pub struct Batch {
+    pub path: PathBuf,
+    pub faces: u64,
+    pub modulus: Option<Modulus>,
+    pub unit: Unit,
+    pub settings: Settings,
+}
+
+/// The sums that a target, or else two optional ends, stand for.
+pub fn sums(target: Option<i128>, at_least: Option<i128>, at_most: Option<i128>) -> RangeInclusive<i128> {
+    target.or(at_least).unwrap_or(i128::MIN)..=target.or(at_most).unwrap_or(i128::MAX)
+}

@@ -1,0 +1,65 @@
+//! Exit statuses, and the one place where an error becomes one.
+
+use std::io;
+use std::process::ExitCode;
+
+use super::message;
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Answered = 0,
+    CheckFailed = 1,
+    BadInput = 2,
+    PastLimit = 3,
+    Io = 4,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+/// A reason to stop that has its own status. Any other error is one of input or output.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub status: Status,
+    pub message: String,
+}
+
+impl Refusal {
+    pub fn bad_input(message: impl Into<String>) -> Self {
+        Self { status: Status::BadInput, message: message.into() }
+    }
+
+    /// Says where the trouble is.
+    pub fn at(self, place: impl std::fmt::Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::PastLimit { .. } | Error::OutOfMemory { .. } => Status::PastLimit,
+            _ => Status::BadInput,
+        };
+        Self { status, message: error.to_string() }
+    }
+}
+
+/// Whether `error` is that the reader of the output has left.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Explains `error` on stderr, unless it is only that the reader has had enough.
+pub fn report(error: &anyhow::Error) -> Status {
+    if is_closed_pipe(error) {
+        return Status::Answered;
+    }
+    message::say(format_args!("error: {error:#}"));
+    error.downcast_ref::<Refusal>().map_or(Status::Io, |refusal| refusal.status)
+}

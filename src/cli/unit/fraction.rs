@@ -1,0 +1,10 @@
+//! `638543/1679616`: the chance in lowest terms.
+
+use super::{Cell, Definition, Scale, Work};
+
+pub const UNIT: Definition = Definition {
+    name: "fraction",
+    scale: Scale::Chance,
+    work: Work::Fraction,
+    cell: |count, _| Cell::Text(count.fraction().into()),
+};

@@ -1,0 +1,188 @@
+//! Checks the flags against each other. One that contradicts another, or would have no effect, is
+//! refused with what to type instead.
+
+use super::args::Args;
+use super::expect::Expectation;
+use super::expression;
+use super::output::Format;
+use super::request::{self, Batch, DEFAULT_FACES, Job, Question, Request, Selection, Settings};
+use super::status::Refusal;
+use super::unit::Unit;
+use crate::Dice;
+
+const DEFAULT_DIGITS: u16 = 6;
+
+pub fn check(args: Args) -> Result<Job, Refusal> {
+    let settings = Settings {
+        method: args.method.unwrap_or_default(),
+        no_limit: args.no_limit,
+        explain: args.explain,
+        digits: args.digits.unwrap_or(DEFAULT_DIGITS),
+        format: args.format.unwrap_or(Format::Text),
+    };
+    let units = units(&args)?;
+    if let Some(path) = args.batch.clone() {
+        check_batch(&args, &units)?;
+        let faces = args.faces.unwrap_or(DEFAULT_FACES);
+        return Ok(Job::Batch(Batch { path, faces, modulus: args.modulus, unit: units[0], settings }));
+    }
+    let dice = dice(&args)?;
+    let question = question(&args, units[0])?;
+    check_printing(&args, &question, &units)?;
+    Ok(Job::Single(Request { dice, question, units, modulus: args.modulus, settings }))
+}
+
+fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {
+    if wrong { Err(Refusal::bad_input(message)) } else { Ok(()) }
+}
+
+/// The long names of those of `flags` that were given.
+fn given(args: &Args, flags: &[&'static str]) -> Vec<&'static str> {
+    let is_given = |flag: &&str| match *flag {
+        "--dice" => args.dice.is_some(),
+        "--faces" => args.faces.is_some(),
+        "--target" => args.target.is_some(),
+        "--at-least" => args.at_least.is_some(),
+        "--at-most" => args.at_most.is_some(),
+        "--all" => args.all,
+        "--stats" => args.stats,
+        "--chart" => args.chart,
+        "--cumulative" => args.cumulative.is_some(),
+        "--modulus" => args.modulus.is_some(),
+        "--explain" => args.explain,
+        "--as" => args.units.is_some(),
+        "--probability" => args.probability,
+        "--format" => args.format.is_some(),
+        "--expect" => args.expect.is_some(),
+        _ => false,
+    };
+    flags.iter().copied().filter(is_given).collect()
+}
+
+fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
+    let Some(units) = &args.units else {
+        return Ok(vec![if args.probability { Unit::Probability } else { Unit::Count }]);
+    };
+    refuse_if(
+        args.probability,
+        "--probability is short for --as probability; give one list, as in --as count,probability",
+    )?;
+    match (0..units.len()).find(|&position| units[..position].contains(&units[position])) {
+        Some(repeat) => {
+            Err(Refusal::bad_input(format!("--as names {} twice; name each unit once", units[repeat].name())))
+        }
+        None => Ok(units.clone()),
+    }
+}
+
+fn dice(args: &Args) -> Result<Dice, Refusal> {
+    match (&args.expression, args.dice) {
+        (Some(text), _) => match given(args, &["--dice", "--faces"]).first() {
+            None => expression::parse_argument(text),
+            Some(flag) => Err(Refusal::bad_input(format!(
+                "{flag} does not go with the expression '{}'; name the dice one way, as -d 3 -f 8 or as 3d8. To subtract a die, write -1d4, as -d4 is the flag",
+                super::message::excerpt(text)
+            ))),
+        },
+        (None, Some(count)) => Ok(Dice::new(count, args.faces.unwrap_or(DEFAULT_FACES))?),
+        (None, None) => {
+            Err(Refusal::bad_input("no dice were named; give --dice N, or an expression such as 3d6"))
+        }
+    }
+}
+
+fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
+    let mut questions = given(args, &["--target", "--all", "--stats", "--chart"]);
+    if !args.all && !args.chart {
+        questions.extend(given(args, &["--at-least", "--at-most"]).first());
+    }
+    if let [first, second, ..] = questions[..] {
+        return Err(Refusal::bad_input(format!("{first} and {second} are two questions; leave one out")));
+    }
+    let sums = request::sums(args.target, args.at_least, args.at_most);
+    let selection = Selection { sums: sums.clone(), cumulative: args.cumulative };
+    Ok(if args.all {
+        Question::Rows(selection)
+    } else if args.stats {
+        Question::Stats
+    } else if args.chart || questions.is_empty() {
+        Question::Chart(selection)
+    } else {
+        let expectation = args.expect.as_deref().map(|text| Expectation::parse(text, first_unit));
+        Question::Count { sums, expectation: expectation.transpose().map_err(|slip| slip.at("--expect"))? }
+    })
+}
+
+fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<(), Refusal> {
+    let is_list = args.format == Some(Format::List);
+    let has_rows = matches!(question, Question::Rows(_) | Question::Chart(_));
+    refuse_if(
+        args.cumulative.is_some() && !has_rows,
+        "--cumulative needs rows; use it with --all or --chart, or leave it out",
+    )?;
+    let is_single = matches!(question, Question::Count { .. });
+    refuse_if(
+        args.expect.is_some() && !is_single,
+        "--expect checks a single answer; ask with --target, --at-least or --at-most alone",
+    )?;
+    match question {
+        Question::Count { .. } => {
+            refuse_if(is_list, "--format list is for the rows of --all; use text, csv, json or jsonl")?
+        }
+        Question::Rows(_) => refuse_if(
+            is_list && units.len() > 1,
+            "--format list prints one unit; give --as one, or use --format csv",
+        )?,
+        Question::Stats => {
+            refuse_if(args.modulus.is_some(), "--stats needs exact counts; leave out --modulus")?;
+            refuse_if(is_list, "--format list does not go with --stats; use text, csv, json or jsonl")?;
+            if let Some(flag) =
+                given(args, &["--as", "--probability"]).first().filter(|_| units != [Unit::Fraction])
+            {
+                return Err(Refusal::bad_input(format!(
+                    "{flag} does not go with --stats, except as --as fraction"
+                )));
+            }
+        }
+        Question::Chart(_) => {
+            if let Some(flag) = given(args, &["--modulus", "--as", "--probability", "--format"]).first() {
+                return Err(Refusal::bad_input(format!(
+                    "{flag} has no effect on a chart; ask for every sum with --all, or for one with -t (--target)"
+                )));
+            }
+        }
+    }
+    match units.iter().find(|&&unit| unit != Unit::Count).filter(|_| args.modulus.is_some()) {
+        Some(unit) => Err(Refusal::bad_input(format!(
+            "a {} needs exact counts; leave out --modulus, or use --as count",
+            unit.name()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
+    refuse_if(
+        args.expression.is_some(),
+        "an expression does not go with --batch; put it in the file's dice column",
+    )?;
+    if let Some(flag) = given(args, &["--dice", "--target", "--at-least", "--at-most", "--expect"]).first() {
+        return Err(Refusal::bad_input(format!(
+            "{flag} does not go with --batch; give the file a column named {}",
+            &flag[2..]
+        )));
+    }
+    if let Some(flag) = given(args, &["--all", "--stats", "--chart", "--cumulative", "--explain"]).first() {
+        return Err(Refusal::bad_input(format!(
+            "{flag} does not go with --batch, which gives one answer a row; leave it out"
+        )));
+    }
+    refuse_if(
+        args.format == Some(Format::List),
+        "--format list does not go with --batch; use text, csv, json or jsonl",
+    )?;
+    refuse_if(
+        units.len() > 1,
+        "--as takes one unit with --batch; a column named as can give each row its own",
+    )
+}

@@ -1,0 +1,7 @@
+//! The `dice-sum` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    dice_sum::cli::run(std::env::args_os())
+}
