@@ -238,8 +238,9 @@ impl<'a> Planner<'a> {
         match planned.pass.algorithm {
             Algorithm::InclusionExclusion(method) => self.inclusion_exclusion(method, first, Purpose::Rows),
             algorithm @ (Algorithm::Recurrence | Algorithm::SparseRecurrence) if !planned.pass.mirrored => {
-                self.streaming(algorithm, first)
-                    + product_costs::equation(self.shape, planned.pass.window.last)
+                let early = self.streaming(algorithm, first)
+                    + product_costs::equation(self.shape, planned.pass.window.last);
+                if early.memory < planned.cost.memory { early } else { planned.cost }
             }
             _ => planned.cost,
         }

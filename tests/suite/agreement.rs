@@ -1,0 +1,136 @@
+//! Dice too many to enumerate: against die-by-die addition, identities, and each other.
+
+use dice_sum::{Dice, Method, Query};
+use num_bigint::{BigInt, BigUint};
+use proptest::prelude::*;
+
+use crate::enumeration::{check_counts, check_stats};
+use crate::oracle::Distribution;
+use crate::support::{AWKWARD_MODULI, METHODS, any_modulus, query, reduced, seeded};
+
+const FAST: [Method; 3] = [Method::Auto, Method::InclusionExclusion, Method::Recurrence];
+
+fn counts(query: &Query) -> Vec<String> {
+    query.rows(..).unwrap().map(|row| row.count.to_string()).collect()
+}
+
+/// The sum so many thousandths of the way up.
+fn sum_at(dice: &Dice, thousandths: i128) -> i128 {
+    dice.sums().start() + (dice.sums().end() - dice.sums().start()) * thousandths / 1000
+}
+
+/// The textbook formula, with every binomial multiplied out.
+fn textbook(dice: u128, faces: u128, index: u128) -> BigUint {
+    let choose = |top: u128, k: u128| {
+        (0..k.min(top - k)).fold(BigInt::from(1), |product, i| product * (top - i) / (i + 1))
+    };
+    let term = |k: u128| {
+        choose(dice, k) * choose(index - k * faces + dice - 1, dice - 1) * if k % 2 == 0 { 1 } else { -1 }
+    };
+    (0..=index / faces).map(term).sum::<BigInt>().try_into().unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn methods_agree_with_adding_die_by_die(
+        (count, faces) in prop_oneof![(1..130u64, 2..5u64), (1..40u64, 2..16u64), (1..6u64, 2..120u64)],
+        modulus in any_modulus(),
+        ends in [0..=1000i128, 0..=1000],
+    ) {
+        let (dice, oracle) = (Dice::new(count, faces).unwrap(), Distribution::fair(count, faces));
+        let [low, high] = ends.map(|end| sum_at(&dice, end));
+        for method in METHODS {
+            for modulus in [None, Some(modulus)] {
+                for sums in [low..=low, low.min(high)..=low.max(high), low..=i128::MAX] {
+                    check_counts(&dice, method, modulus, sums, &oracle);
+                }
+            }
+            check_stats(&query(&dice, method, None), &oracle);
+        }
+    }
+
+    #[test]
+    fn counts_are_symmetric_and_add_up_and_reduce(
+        (count, faces) in prop_oneof![(200..1500u64, 2..8u64), (50..200u64, 8..60u64)],
+        modulus in any_modulus(),
+        thousandths in 0..=1000i128,
+    ) {
+        let dice = Dice::new(count, faces).unwrap();
+        let exact: Vec<BigUint> = counts(&Query::new(&dice)).iter().map(|count| count.parse().unwrap()).collect();
+        prop_assert!(exact.iter().eq(exact.iter().rev()));
+        prop_assert_eq!(exact.iter().sum::<BigUint>(), BigUint::from(faces).pow(count as u32));
+
+        let residues: Vec<String> = exact.iter().map(|count| reduced(count, Some(modulus))).collect();
+        prop_assert_eq!(counts(&query(&dice, Method::Recurrence, Some(modulus))), residues);
+
+        let target = sum_at(&dice, thousandths);
+        let index = (target - i128::from(count)) as usize;
+        for modulus in [None, Some(modulus)] {
+            for method in FAST {
+                let query = query(&dice, method, modulus);
+                prop_assert_eq!(query.count(target..=target).unwrap().to_string(), reduced(&exact[index], modulus));
+                prop_assert_eq!(query.count(target..).unwrap().to_string(), reduced(&exact[index..].iter().sum(), modulus));
+            }
+        }
+    }
+
+    #[test]
+    fn few_dice_with_huge_faces_follow_the_formula(
+        count in 1..60u64,
+        faces in prop_oneof![1000..100_000u64, (1u64 << 32) - 2..(1 << 32) + 2, 10u64.pow(16)..=10u64.pow(18)],
+        modulus in any_modulus(),
+        thousandths in 0..=1000i128,
+    ) {
+        let dice = Dice::new(count, faces).unwrap();
+        let target = sum_at(&dice, thousandths);
+        let expected = textbook(count.into(), faces.into(), target as u128 - u128::from(count));
+        for modulus in [None, Some(modulus)] {
+            let count = query(&dice, Method::Auto, modulus).count(target..=target).unwrap();
+            prop_assert_eq!(count.to_string(), reduced(&expected, modulus));
+        }
+    }
+
+    #[test]
+    fn both_tails_of_huge_dice_follow_the_formula(
+        count in prop_oneof![1000..100_000u64, 1u64 << 31..1 << 33, 1u64 << 54..1 << 59, Just(10u64.pow(18))],
+        faces in prop_oneof![2..12u64, Just(10u64.pow(18))],
+        modulus in any_modulus(),
+        depth in 0..70u128,
+    ) {
+        let dice = Dice::new(count, faces).unwrap();
+        let (min, max) = dice.sums().into_inner();
+        for modulus in [None, Some(modulus)] {
+            let expected: Vec<String> = (0..=depth).map(|index| reduced(&textbook(count.into(), faces.into(), index), modulus)).collect();
+            for method in FAST {
+                let query = query(&dice, method, modulus);
+                let rows = |sums| query.rows(sums).unwrap().map(|row| row.count.to_string()).collect::<Vec<_>>();
+                prop_assert_eq!(&rows(min..=min + depth as i128), &expected);
+                prop_assert!(rows(max - depth as i128..=max).iter().rev().eq(&expected));
+            }
+        }
+    }
+}
+
+#[test]
+fn long_streams_survive_every_awkward_modulus() {
+    let dice = Dice::new(4500, 3).unwrap();
+    let exact: Vec<BigUint> = counts(&Query::new(&dice)).iter().map(|count| count.parse().unwrap()).collect();
+    assert_eq!(exact.iter().sum::<BigUint>(), BigUint::from(3u8).pow(4500));
+    for modulus in AWKWARD_MODULI.map(Some) {
+        let expected: Vec<String> = exact.iter().map(|count| reduced(count, modulus)).collect();
+        assert_eq!(counts(&query(&dice, Method::Recurrence, modulus)), expected, "{modulus:?}");
+    }
+}
+
+/// The recurrence runs down to the selection and turns around, rather than hold 100 MB of rows.
+#[test]
+fn a_long_upper_tail_mirrors_the_lower_one() {
+    let dice = Dice::new(12_000, 6).unwrap();
+    let query = Query::new(&dice);
+    let lower: Vec<_> = query.rows(..=12_000 + 9000).unwrap().map(|row| row.count).collect();
+    let upper: Vec<_> = query.rows(72_000 - 9000..).unwrap().collect();
+    assert!(upper.iter().map(|row| row.sum).eq(63_000..=72_000));
+    assert!(upper.iter().rev().map(|row| &row.count).eq(&lower));
+}

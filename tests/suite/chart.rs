@@ -1,0 +1,95 @@
+//! The chart. Its layout is no promise, so these read only labels and percentages.
+
+use std::ops::RangeInclusive;
+
+use crate::oracle::Distribution;
+use crate::support::{answer, command, finish};
+
+/// The sums that each row's label stands for, and its percentage.
+fn rows(chart: &str) -> Vec<(RangeInclusive<i128>, String)> {
+    let row = |line: &str| {
+        let (label, percent) = line.split_once('│')?.0.trim().rsplit_once(' ')?;
+        let number = |text: &str| text.trim().parse::<i128>().unwrap();
+        let label = label.trim();
+        let sums = match (label.strip_prefix('≤'), label.strip_prefix('≥'), label.split_once("..")) {
+            (Some(last), _, _) => i128::MIN..=number(last),
+            (_, Some(first), _) => number(first)..=i128::MAX,
+            (_, _, Some((first, last))) => number(first)..=number(last),
+            _ => number(label)..=number(label),
+        };
+        Some((sums, percent.into()))
+    };
+    chart.lines().filter_map(row).collect()
+}
+
+#[test]
+fn every_row_shows_the_chance_of_its_label() {
+    let gappy = Distribution::repeated(3, &[0, 1, 1_000_000_000]);
+    let mixed = Distribution::fair(30, 6).plus(&Distribution::fair(20, 9).times(-2));
+    let cases = [
+        ("0d6", Distribution::fair(0, 6)),
+        ("3d6", Distribution::fair(3, 6)),
+        ("d60", Distribution::fair(1, 60)),
+        ("d61", Distribution::fair(1, 61)),
+        ("100d2", Distribution::fair(100, 2)),
+        ("100d6", Distribution::fair(100, 6)),
+        ("2d300", Distribution::fair(2, 300)),
+        ("3d[0,1,1000000000]", gappy),
+        ("30d6-2*20d9", mixed),
+    ];
+    for (dice, oracle) in cases {
+        let upper = (oracle.min() + 3 * oracle.max()) / 4;
+        for selection in [String::new(), format!("--at-least {upper}"), format!("--at-most {upper}")] {
+            for cumulative in ["", "--cumulative at-least", "--cumulative at-most"] {
+                let chart = answer(&format!("{dice} --chart {selection} {cumulative}"));
+                let rows = rows(&chart);
+                assert!(
+                    (1..=60).contains(&rows.len()) && chart.lines().all(|line| line.chars().count() <= 80),
+                    "{chart}"
+                );
+                for (sums, percent) in &rows {
+                    assert_eq!(
+                        *percent,
+                        oracle.chance(sums.clone()).significant(3, 2) + "%",
+                        "{sums:?} in {chart}"
+                    );
+                }
+                if selection.is_empty() && cumulative.is_empty() {
+                    let shown: num_bigint::BigUint =
+                        rows.iter().map(|(sums, _)| oracle.count(sums.clone())).sum();
+                    assert_eq!(shown, oracle.count(..), "{chart}");
+                    assert!(oracle.0.len() > 60 || rows.len() == oracle.0.len(), "{chart}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn bars_are_in_proportion() {
+    let mut in_ascii = command("d[1,2,2,3,3,3,3]");
+    in_ascii.env("LC_ALL", "C");
+    let chart = finish(in_ascii, b"").stdout;
+    let bars: Vec<usize> =
+        chart.lines().map(|line| line.matches('#').count()).filter(|&length| length > 0).collect();
+    assert!(
+        chart.is_ascii()
+            && bars[2] > 50
+            && bars[2].abs_diff(2 * bars[1]) <= 1
+            && bars[2].abs_diff(4 * bars[0]) <= 2,
+        "{chart}"
+    );
+}
+
+#[test]
+fn the_summary_describes_the_dice() {
+    let chart = answer("4d6d1");
+    for part in ["4d6dl1", "mean 12.24", "std dev 2.85", "3 to 18", "1296 rolls"] {
+        assert!(chart.contains(part), "{part} in {chart}");
+    }
+    assert!(answer("100d6").contains("about 6.53e77 rolls"));
+    assert!(answer("3d6 --chart --at-least 19").contains("No reachable sum"));
+    assert!(
+        answer("'5d1000000000000000000*1000000000000000000'").lines().all(|line| line.chars().count() <= 80)
+    );
+}

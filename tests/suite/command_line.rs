@@ -1,0 +1,152 @@
+//! Formats, units and usage, end to end.
+
+use crate::oracle::Distribution;
+use crate::support::{answer, run};
+
+#[test]
+fn one_answer_in_every_format() {
+    let format =
+        |name: &str| answer(&format!("3d6 -t 10 --as count,fraction,probability,percent --format {name}"));
+    assert_eq!(format("text"), "27\t1/8\t0.125\t12.5%\n");
+    assert_eq!(format("csv"), "count,fraction,probability,percent\n27,1/8,0.125,12.5\n");
+    assert_eq!(
+        format("json"),
+        "{\"count\":\"27\",\"fraction\":\"1/8\",\"probability\":0.125,\"percent\":12.5}\n"
+    );
+    assert_eq!(format("jsonl"), format("json"));
+}
+
+#[test]
+fn rows_in_every_format() {
+    let format = |name: &str| answer(&format!("d2-2 --all --as percent,count --format {name}"));
+    assert_eq!(format("text"), "-1\t50%\t1\n0\t50%\t1\n");
+    assert_eq!(format("csv"), "sum,percent,count\n-1,50,1\n0,50,1\n");
+    let objects = [-1, 0].map(|sum| format!("{{\"sum\":{sum},\"percent\":50,\"count\":\"1\"}}"));
+    assert_eq!(format("jsonl"), objects.join("\n") + "\n");
+    assert_eq!(format("json"), format!("[{}]\n", objects.join(",\n")));
+    assert_eq!(answer("2d2 --all --as percent --format list"), "[25, 50, 25]\n");
+}
+
+#[test]
+fn no_rows_in_every_format() {
+    for (name, output) in
+        [("text", ""), ("csv", "sum,count\n"), ("json", "[]\n"), ("jsonl", ""), ("list", "[]\n")]
+    {
+        assert_eq!(answer(&format!("d6 --all --at-least 7 --format {name}")), output);
+    }
+}
+
+#[test]
+fn sums_of_any_size_print_whole() {
+    for edge in [9, 9_999_999, 10i128.pow(16) - 1, i64::MAX.into(), 10i128.pow(36)] {
+        let (high, low) = (edge / 10i128.pow(18), edge % 10i128.pow(18));
+        let dice = format!("(d[0,1]+{high}*1000000000000000000+{low})");
+        assert_eq!(answer(&format!("{dice} --all")), format!("{edge}\t1\n{}\t1\n", edge + 1));
+        assert_eq!(answer(&format!("-{dice} --all")), format!("{}\t1\n{}\t1\n", -edge - 1, -edge));
+    }
+}
+
+#[test]
+fn long_tables_match_exact_fractions() {
+    let oracle = Distribution::fair(150, 6);
+    let row = |&sum: &i128| {
+        let chance = oracle.chance(sum..);
+        format!(
+            "{sum}\t{}\t{}\t{}\t{}%\n",
+            chance.0,
+            chance.lowest_terms(),
+            chance.significant(6, 0),
+            chance.significant(6, 2)
+        )
+    };
+    let expected: String = oracle.0.keys().map(row).collect();
+    assert_eq!(answer("150d6 --all --cumulative at-least --as count,fraction,probability,percent"), expected);
+}
+
+#[test]
+fn statistics_in_every_format() {
+    let names = "min,max,total,mean,variance,stddev,mode,p5,p25,median,p75,p95";
+    let values = "3,18,216,10.5,8.75,2.95804,10,6,8,10,13,15";
+    assert_eq!(answer("3d6 --stats --format csv"), format!("{names}\n{values}\n"));
+    let lines: String =
+        names.split(',').zip(values.split(',')).map(|(name, value)| format!("{name}\t{value}\n")).collect();
+    assert_eq!(answer("3d6 --stats"), lines);
+    let json = answer("3d6 --stats --as fraction --digits 2 --format json");
+    assert!(
+        json.starts_with(
+            r#"{"min":3,"max":18,"total":"216","mean":"21/2","variance":"35/4","stddev":2.96,"mode":10,"#
+        ),
+        "{json}"
+    );
+    assert!(answer("d[-1,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0] --stats --digits 1").contains("mean\t0\n"));
+}
+
+#[test]
+fn explain_names_the_dice_and_the_method_that_ran() {
+    for method in ["rolling", "sliding-window", "convolution", "inclusion-exclusion", "recurrence"] {
+        run(&format!("-d 3 -t 10 --explain --method {method}")).is(
+            0,
+            "27\n",
+            &["3d6", &format!("method: {method}"), "work", "memory"],
+        );
+    }
+    run("-d 3 -t 10 --explain --method prefix-sum").is(0, "27\n", &["sliding-window"]);
+    run("-d 3 -t 99 --explain").is(0, "0\n", &["method: none"]);
+}
+
+#[test]
+fn flags_that_clash_or_do_nothing_are_refused() {
+    let cases: [(&str, &[&str]); 27] = [
+        ("", &["Usage"]),
+        ("-t 7", &["--dice"]),
+        ("-f 6 -t 7", &["--dice"]),
+        ("3d6 -f 8", &["--faces"]),
+        ("3d6 -t 7 -t 8", &["--target"]),
+        ("3d6 --all --all", &["--all"]),
+        ("3d6 -t 7 --as count --as percent", &["--as"]),
+        ("3d6 -t 7 --all", &["--target", "--all"]),
+        ("3d6 -t 7 --at-most 9", &["--target", "--at-most"]),
+        ("3d6 --stats --at-least 9", &["--stats", "--at-least"]),
+        ("3d6 --stats --chart", &["--stats", "--chart"]),
+        ("3d6 --at-least 9 --cumulative at-most", &["--cumulative"]),
+        ("3d6 -t 7 -p -m 7", &["--modulus"]),
+        ("3d6 --all --as count,fraction -m 7", &["--modulus"]),
+        ("3d6 --stats -m 7", &["--modulus"]),
+        ("3d6 -m 7", &["--modulus", "--all"]),
+        ("3d6 -p", &["--probability", "--all", "-t"]),
+        ("3d6 --chart --as count", &["--as"]),
+        ("3d6 --format text", &["--format"]),
+        ("3d6 -t 7 -p --as count", &["--probability"]),
+        ("3d6 -t 7 --as count,percent,count", &["count twice"]),
+        ("3d6 -t 7 --format list", &["list", "--all"]),
+        ("3d6 --all --as count,percent --format list", &["one unit"]),
+        ("3d6 --stats -p", &["--stats"]),
+        ("3d6 --stats --format list", &["list"]),
+        ("3d6 --all --expect 1", &["--expect"]),
+        ("3d6 --man", &["--man"]),
+    ];
+    for (arguments, words) in cases {
+        run(arguments).is(2, "", words);
+    }
+}
+
+#[test]
+fn shell_integration_prints_what_it_names() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        assert!(answer(&format!("--completions {shell}")).contains("at-least"), "{shell}");
+    }
+    assert!(answer("--man").contains(".TH dice-sum 1"));
+    assert_eq!(answer("-V"), format!("dice-sum {}\n", env!("CARGO_PKG_VERSION")));
+    assert!(answer("-h").lines().count() <= 70);
+}
+
+#[test]
+fn the_examples_that_end_the_help_run() {
+    let help = answer("--help");
+    let examples: Vec<&str> = help.rsplit_once("Examples:\n").unwrap().1.lines().collect();
+    assert!(examples.len() >= 5);
+    for example in examples {
+        let command = example.trim().strip_prefix("dice-sum ").unwrap().split("  ").next().unwrap();
+        assert_ne!(answer(command), "");
+    }
+}

@@ -1,0 +1,89 @@
+//! The planner: what is refused, what is instant, and what `auto` picks.
+
+use dice_sum::{Dice, Error, Modulus, Query};
+
+use crate::support::{answer, run};
+
+#[test]
+fn work_past_a_limit_is_refused_with_what_would_help() {
+    let cases: [(&str, &[&str]); 13] = [
+        ("-d 1e9 --all", &["10 minutes", "-m", "fewer rows", "--no-limit"]),
+        ("-d 1e12 -t 3.5e12", &["--no-limit"]),
+        ("-d 1e15 -t 3.5e15 -m 7", &["10 minutes"]),
+        ("-d 1e18 -f 1e18 --all -m 7", &["--no-limit"]),
+        ("-d 1e6 -t 3.5e6 --method rolling", &["--method auto"]),
+        ("-d 1e18 -t 1e18+3 --method sliding-window -m 7", &["--method auto"]),
+        ("-d 1e6 --all --method convolution -m 7", &["--method auto"]),
+        ("-d 1 -f 1e9 --all -m 7 --method sliding-window", &["2 GiB"]),
+        ("-d 250000 --all", &["100 GB"]),
+        ("-d 1e18 -t 1e18 --as fraction", &["--no-limit"]),
+        ("-d 1e9 --stats", &["--no-limit"]),
+        ("1000000d1000000kh500000", &["--no-limit"]),
+        ("1000000d[1..1000000000000]kl9 --stats", &["--no-limit"]),
+    ];
+    for (arguments, words) in cases {
+        run(arguments).is(3, "", words);
+    }
+}
+
+#[test]
+fn memory_that_does_not_exist_is_refused_without_limits_too() {
+    for arguments in [
+        "-d 1e18 -f 1e18 --all --method rolling",
+        "-d 1e18 --at-least 5",
+        "-d 1e18 --all --cumulative at-least",
+    ] {
+        run(&format!("{arguments} --no-limit")).is(3, "", &["more than the system gives"]);
+    }
+}
+
+#[test]
+fn large_numbers_alone_cost_nothing() {
+    // C(10^18 − 1, 2), and C(10^9 + 2, 3).
+    assert_eq!(answer("-d 3 -f 1e18 -t 1e18"), "499999999999999998500000000000000001\n");
+    assert_eq!(answer("-d 1e9 -t 6e9-3"), "166666667166666667000000000\n");
+    assert_eq!(answer("-d 1e18 -f 1 -t 1e18 --method rolling"), "1\n");
+    assert_eq!(answer("-d 1e18 -t 5"), "0\n");
+    assert_eq!(answer("-d 1e18 --at-least 1e18+1 -m 5"), "0\n");
+    assert_eq!(answer("-d 2 -f 1e18 --all --at-most 4 --format list"), "[1, 2, 3]\n");
+    assert_eq!(answer("-d 1e9 --all --at-least 6e9-1 --format list"), "[1000000000, 1]\n");
+    assert_eq!(answer("1000000000d[1,2,4]+d8 --all --at-least 4e9+7 --format list"), "[1, 1]\n");
+    assert_eq!(answer("2d1000000000000kh -t 1e12"), "1999999999999\n");
+    assert!(answer("-d 1 -f 1e18 --stats").contains("p25\t250000000000000000\n"));
+}
+
+#[test]
+fn auto_picks_the_method_that_wins() {
+    for (arguments, method) in [
+        ("-d 2000 -t 7000", "inclusion-exclusion"),
+        ("-d 1e5 -t 3.5e5 -m 1e9", "inclusion-exclusion"),
+        ("-d 500 --all", "recurrence"),
+        ("-d 5000 --all -m 1e9", "recurrence"),
+        ("-d 2000 --stats", "recurrence"),
+        ("-d 3 -f 1e9 --stats", "inclusion-exclusion"),
+        ("100d6+100d8 --all", "recurrence"),
+        ("d100+1000000*d100 --all", "convolution"),
+    ] {
+        let outcome = run(&format!("{arguments} --explain"));
+        assert!(
+            outcome.status == 0 && outcome.stderr.contains(&format!("method: {method}")),
+            "{arguments}: {}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn the_library_refuses_with_an_error() {
+    assert_eq!(Dice::new(10u64.pow(18) + 1, 6), Err(Error::DiceOutOfRange));
+    assert_eq!(Dice::new(1, 0), Err(Error::FacesOutOfRange));
+    assert_eq!(Dice::new(1, u64::MAX), Err(Error::FacesOutOfRange));
+    assert_eq!(Modulus::new((1 << 64) + 1), Err(Error::ModulusOutOfRange));
+
+    let dice = Dice::new(10u64.pow(18), 6).unwrap();
+    let reduced = Query::new(&dice).modulus(Modulus::new(7).unwrap());
+    assert_eq!(reduced.chance(..).unwrap_err(), Error::NeedsExactCounts);
+    assert_eq!(reduced.stats().unwrap_err(), Error::NeedsExactCounts);
+    // A ratio can be displayed as a fraction, so its denominator must be within reach.
+    assert!(matches!(Query::new(&dice).chance(..=10i128.pow(18)), Err(Error::PastLimit { .. })));
+}

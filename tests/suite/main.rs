@@ -1,0 +1,19 @@
+//! All integration tests, in one program so that they link once.
+
+mod agreement;
+mod batch;
+mod batch_dialects;
+mod chart;
+mod command_line;
+mod enumeration;
+mod expect;
+mod known_values;
+mod limits;
+mod manual;
+mod notation;
+mod oracle;
+mod pipes;
+mod progress;
+mod rounding;
+mod support;
+mod whole_numbers;
