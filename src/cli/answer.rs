@@ -132,15 +132,21 @@ fn print_rows(request: &Request, mut rows: Rows, out: Stdout) -> Result<()> {
     let columns = [Column::Key("sum")].into_iter().chain(unit_columns(&request.units)).collect();
     let mut writer =
         Writer::new(request.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
-    while let Some(row) = rows.next_ref() {
-        let count = Share { part: row.count, whole: request.dice.total() };
-        let values = request.units.iter().map(|unit| unit.cell(count, request.settings.digits));
-        writer.row(std::iter::once(Cell::Integer(row.sum)).chain(values))?;
+    loop {
+        // Only residues come as words, and the one unit that goes with a modulus is the count.
+        if let Some(words) = rows.next_words() {
+            writer.word_rows(&words)?;
+        } else if let Some(row) = rows.next_ref() {
+            let count = Share { part: row.count, whole: request.dice.total() };
+            let values = request.units.iter().map(|unit| unit.cell(count, request.settings.digits));
+            writer.row(std::iter::once(Cell::Integer(row.sum)).chain(values))?;
+        } else {
+            return writer.finish();
+        }
         if rows.must_wait() {
             writer.flush()?;
         }
     }
-    writer.finish()
 }
 
 fn print_stats(request: &Request, stats: &Stats, out: Stdout) -> Result<()> {

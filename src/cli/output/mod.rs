@@ -8,6 +8,7 @@ mod list;
 pub mod stdout;
 pub mod table;
 mod text;
+mod word_rows;
 pub mod writer;
 
 use clap::ValueEnum;

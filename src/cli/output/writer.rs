@@ -4,6 +4,10 @@ use anyhow::Result;
 
 use super::stdout::Stdout;
 use super::table::{Cell, Template};
+use super::word_rows::WordTemplate;
+use crate::core::arith::decimal::Decimal;
+use crate::core::arith::digits::append_word;
+use crate::core::query::rows::WordRows;
 
 /// Output is written once so much has gathered, if nothing has flushed it before.
 const BUFFER_BYTES: usize = 1 << 19;
@@ -37,6 +41,24 @@ impl Writer {
         if text.len() >= BUFFER_BYTES { self.out.flush() } else { Ok(()) }
     }
 
+    /// Rows of a sum and a count.
+    pub fn word_rows(&mut self, rows: &WordRows) -> Result<()> {
+        let quick = WordTemplate::new(&self.template);
+        let mut done = 0;
+        while let Some(&count) = rows.counts.get(done) {
+            let first_sum = rows.first_sum + rows.stride * done as i128;
+            let rest = WordRows { first_sum, counts: &rows.counts[done..], ..*rows };
+            if self.has_rows && quick.as_ref().is_some_and(|quick| quick.write(&rest, self.out.buffer())) {
+                break;
+            }
+            self.row(
+                [Cell::Integer(first_sum), Cell::Count(Decimal::from(u128::from(count)).view())].into_iter(),
+            )?;
+            done += 1;
+        }
+        Ok(())
+    }
+
     pub fn has_rows(&self) -> bool {
         self.has_rows
     }
@@ -56,8 +78,8 @@ fn write_cell(cell: &Cell, template: &Template, text: &mut Vec<u8>) {
     let quote = if template.quotes && matches!(cell, Cell::Count(_) | Cell::Text(_)) { "\"" } else { "" };
     append(text, quote);
     match cell {
-        Cell::Integer(integer) => match i64::try_from(*integer) {
-            Ok(narrow) => append(text, itoa::Buffer::new().format(narrow)),
+        Cell::Integer(integer) => match u64::try_from(*integer) {
+            Ok(word) => append_word(word, text),
             Err(_) => append(text, itoa::Buffer::new().format(*integer)),
         },
         Cell::Count(count) => count.write(text),

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use super::decimal::{DecimalRef, LIMB_DIGITS};
+use super::decimal::DecimalRef;
+use super::digits::LIMB_DIGITS;
 
 /// Holds leading digits: `u128` for a few, `BigUint` for many.
 pub trait Mantissa: Integer + Clone + From<u64> + Display {

@@ -7,9 +7,8 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::digits;
+use super::digits::{self, LIMB_DIGITS};
 
-pub const LIMB_DIGITS: usize = 16;
 pub const BASE: u64 = 10u64.pow(LIMB_DIGITS as u32);
 
 /// A whole number: limbs below [`BASE`], lowest first, the highest not zero.
@@ -153,9 +152,9 @@ impl DecimalRef<'_> {
     #[inline]
     pub fn write(self, out: &mut Vec<u8>) {
         let (&top, rest) = self.limbs.split_last().unwrap_or((&0, &[]));
-        digits::write_trimmed(top, out);
+        digits::append_word(top, out);
         if !rest.is_empty() {
-            digits::write_padded(rest, out);
+            digits::append_limbs(rest, out);
         }
     }
 }

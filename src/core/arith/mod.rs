@@ -3,7 +3,7 @@
 pub mod binomial;
 pub mod bounds;
 pub mod decimal;
-mod digits;
+pub mod digits;
 pub mod linear_step;
 pub mod modulus;
 pub mod polynomial;

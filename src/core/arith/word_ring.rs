@@ -65,10 +65,20 @@ pub trait WordRing: Copy + Send + 'static {
     fn subtract(self, left: Self::Word, right: Self::Word) -> Self::Word;
     /// Takes any words, and gives a reduced one if either is.
     fn multiply(self, left: Self::Word, right: Self::Word) -> Self::Word;
+    /// The sum of the products of reduced words, pair by pair.
+    #[inline(always)]
+    fn dot(self, left: &[Self::Word], right: &[Self::Word]) -> Self::Word {
+        dot_by_products(self, left, right)
+    }
     /// The word that undoes multiplying by `unit`.
     fn reciprocal(self, unit: Self::Word) -> Self::Word;
     /// Divides a multiple of `prime^exponent` by it, as whole numbers.
     fn divide_out(self, multiple: Self::Word, prime: u64, exponent: u32) -> Self::Word;
+}
+
+#[inline(always)]
+fn dot_by_products<R: WordRing>(ring: R, left: &[R::Word], right: &[R::Word]) -> R::Word {
+    left.iter().zip(right).fold(0.into(), |sum, (&left, &right)| ring.add(sum, ring.multiply(left, right)))
 }
 
 /// Work that is generic over the ring it runs in.
@@ -102,6 +112,12 @@ impl<W: Word> Montgomery<W> {
         let r = W::zero().wrapping_sub(&modulus) % modulus;
         Self { modulus, inverse: inverse_of_odd(modulus), r_squared: r.product_modulo(r, modulus) }
     }
+
+    /// (`high` · R + `low`) / R, after taking off the multiple of the modulus that ends in `low`.
+    #[inline(always)]
+    fn over_r(self, low: W, high: W) -> W {
+        self.subtract(high, low.wrapping_mul(&self.inverse).high_product(self.modulus))
+    }
 }
 
 impl<W: Word> WordRing for Montgomery<W> {
@@ -128,9 +144,22 @@ impl<W: Word> WordRing for Montgomery<W> {
 
     #[inline]
     fn multiply(self, left: W, right: W) -> W {
-        // This multiple of the modulus has the same lower half as the product.
-        let times = left.wrapping_mul(&right).wrapping_mul(&self.inverse);
-        self.subtract(left.high_product(right), times.high_product(self.modulus))
+        self.over_r(left.wrapping_mul(&right), left.high_product(right))
+    }
+
+    /// Where the whole sum stays below modulus · R, it is reduced only once.
+    #[inline(always)]
+    fn dot(self, left: &[W], right: &[W]) -> W {
+        if self.modulus.checked_mul(&(left.len() as u64).into()).is_none() {
+            return dot_by_products(self, left, right);
+        }
+        let (mut low, mut high) = (W::zero(), W::zero());
+        for (left, &right) in left.iter().zip(right) {
+            let sum = low.wrapping_add(&left.wrapping_mul(&right));
+            high = high + left.high_product(right) + u64::from(sum < low).into();
+            low = sum;
+        }
+        self.over_r(low, high)
     }
 
     fn reciprocal(self, unit: W) -> W {

@@ -41,6 +41,13 @@ pub struct RowRef<'a> {
     pub count: DecimalRef<'a>,
 }
 
+/// Rows whose sums rise evenly, and whose counts are one word each.
+pub struct WordRows<'a> {
+    pub first_sum: i128,
+    pub stride: i128,
+    pub counts: &'a [u64],
+}
+
 /// Rows by ascending sum, computed as they are read; see [`Query::rows`].
 #[must_use]
 pub struct Rows {
@@ -148,6 +155,14 @@ impl Rows {
             }
         };
         Some(RowRef { sum: self.offset + (self.stride * entry.index) as i128, count })
+    }
+
+    /// Many rows at once, if the next ones come that way, as residues do.
+    #[inline]
+    pub(crate) fn next_words(&mut self) -> Option<WordRows<'_>> {
+        let run = if self.running.is_none() { self.counts.next_run() } else { None }?;
+        let first_sum = self.offset + (self.stride * run.first) as i128;
+        Some(WordRows { first_sum, stride: self.stride as i128, counts: run.counts })
     }
 
     /// Whether the next row has yet to be computed, which makes this the time to flush output.

@@ -41,7 +41,7 @@ pub struct Reduced {
 impl Source for Reduced {
     fn fill(&mut self, block: &mut Block) {
         while let Some(entry) = self.exact.next() {
-            block.push_words(entry.index, &[self.residues.reduce(entry.count)]);
+            block.push_word(entry.index, self.residues.reduce(entry.count));
             if self.exact.must_wait() {
                 break;
             }

@@ -5,8 +5,8 @@ pub mod prefetch;
 
 use super::arith::decimal::{DecimalList, DecimalRef};
 
-/// Large enough to make handing a block over free, small enough to stay in the cache.
-const BLOCK_BYTES: usize = 1 << 17;
+/// Large enough that waking the other thread once a block costs little.
+const BLOCK_BYTES: usize = 1 << 19;
 
 /// Yields the counts of reachable indices, ascending.
 pub trait Source: Send {
@@ -20,10 +20,20 @@ pub struct Entry<'a> {
     pub count: DecimalRef<'a>,
 }
 
+/// Counts at neighbouring indices, each in one word.
+#[derive(Clone, Copy)]
+pub struct WordRun<'a> {
+    pub first: u128,
+    pub counts: &'a [u64],
+}
+
+/// Holds counts of any length, or else one run of words: a source fills it in only one way.
 #[derive(Default)]
 pub struct Block {
     indices: Vec<u128>,
     counts: DecimalList,
+    first_word: u128,
+    words: Vec<u64>,
 }
 
 impl Block {
@@ -32,18 +42,23 @@ impl Block {
         self.counts.push(count);
     }
 
-    /// Adds counts at neighbouring indices.
-    pub fn push_words(&mut self, first: u128, counts: &[u64]) {
-        self.indices.extend((0..counts.len()).map(|position| first + position as u128));
-        counts.iter().for_each(|&count| self.counts.push_word(count));
+    pub fn push_word(&mut self, index: u128, count: u64) {
+        self.indices.push(index);
+        self.counts.push_word(count);
+    }
+
+    /// `run` must go on from the words that are here.
+    pub fn extend_run(&mut self, run: WordRun) {
+        self.first_word = run.first - self.words.len() as u128;
+        self.words.extend_from_slice(run.counts);
     }
 
     pub fn is_full(&self) -> bool {
-        size_of_val(&self.indices[..]) + self.counts.bytes() >= BLOCK_BYTES
+        size_of_val(&self.indices[..]) + self.counts.bytes() + size_of_val(&self.words[..]) >= BLOCK_BYTES
     }
 
     fn len(&self) -> usize {
-        self.indices.len()
+        self.indices.len() + self.words.len()
     }
 
     #[inline]
@@ -55,7 +70,14 @@ impl Block {
     fn refill(&mut self, source: &mut dyn Source) {
         self.indices.clear();
         self.counts.clear();
+        self.words.clear();
         source.fill(self);
+    }
+
+    /// Turns the run of words into counts that [`Self::get`] can give.
+    fn spell_out_run(&mut self) {
+        self.indices.extend((self.first_word..).take(self.words.len()));
+        self.words.drain(..).for_each(|count| self.counts.push_word(count));
     }
 }
 
@@ -92,12 +114,29 @@ impl Cursor {
     /// The next count, unless its index is past `last`.
     #[inline]
     pub fn next_up_to(&mut self, last: u128) -> Option<Entry<'_>> {
-        if self.must_wait() {
-            self.block.refill(&mut *self.source);
-            self.read = 0;
+        if self.read >= self.block.indices.len() {
+            self.refill_if_read();
+            self.block.spell_out_run();
         }
         let entry = self.block.get(self.read).filter(|entry| entry.index <= last)?;
         self.read += 1;
         Some(entry)
+    }
+
+    /// Many counts at once, if the next ones come as a run of words.
+    #[inline]
+    pub fn next_run(&mut self) -> Option<WordRun<'_>> {
+        self.refill_if_read();
+        self.read += self.block.words.len();
+        (!self.block.words.is_empty())
+            .then_some(WordRun { first: self.block.first_word, counts: &self.block.words })
+    }
+
+    #[inline]
+    fn refill_if_read(&mut self) {
+        if self.must_wait() {
+            self.block.refill(&mut *self.source);
+            self.read = 0;
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use super::{Block, Source};
 
 /// How far the source may run ahead of its reader.
-const BLOCKS_AHEAD: usize = 8;
+const BLOCKS_AHEAD: usize = 3;
 
 struct Prefetch {
     filled: Receiver<Block>,

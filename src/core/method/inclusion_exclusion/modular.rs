@@ -20,18 +20,38 @@ pub fn sum(series: Series, modulus: Modulus, mut progress: Progress) -> u64 {
     for (position, &part) in parts.iter().enumerate() {
         let progress = progress.take(1.0 / (parts.len() - position) as f64);
         let residue =
-            in_ring(part.value, Pass { series, part, factor_bits: largest_factor.ilog2() + 1, progress });
+            in_ring(part.value, Job { series, part, factor_bits: largest_factor.ilog2() + 1, progress });
         residues.add(&mut sum, &residues.multiply(&residue, &modulus.weight_of(part)));
     }
     sum
 }
 
 /// The sum modulo one part of the modulus.
-struct Pass {
+struct Job {
     series: Series,
     part: Part,
     factor_bits: u32,
     progress: Progress,
+}
+
+impl InRing for Job {
+    type Output = u64;
+
+    fn run<R: WordRing>(self, ring: R) -> u64 {
+        let Self { series, part, factor_bits, progress } = self;
+        match u64::BITS / factor_bits {
+            0 => Pass::<R, 0> { ring, part }.sum(series, &progress),
+            1 => Pass::<R, 1> { ring, part }.sum(series, &progress),
+            2 => Pass::<R, 2> { ring, part }.sum(series, &progress),
+            3.. => Pass::<R, 3> { ring, part }.sum(series, &progress),
+        }
+    }
+}
+
+/// Multiplies `PER_WORD` factors together before each modular product; 0 if one passes a word.
+struct Pass<R, const PER_WORD: u64> {
+    ring: R,
+    part: Part,
 }
 
 /// `numerator` / `denominator` · prime^`exponent`.
@@ -42,81 +62,91 @@ struct Fraction<W> {
     exponent: i64,
 }
 
-impl InRing for Pass {
-    type Output = u64;
-
-    fn run<R: WordRing>(self, ring: R) -> u64 {
-        let Series { dice, degree, .. } = self.series;
-        let powers = self.prime_powers(ring);
+impl<R: WordRing, const PER_WORD: u64> Pass<R, PER_WORD> {
+    fn sum(&self, series: Series, progress: &Progress) -> u64 {
+        let ring = self.ring;
+        let powers = self.prime_powers();
         let numerator_of = |term: Fraction<R::Word>| match powers.get(term.exponent as usize) {
             _ if term.exponent == 0 => term.numerator,
             Some(&power) => ring.multiply(term.numerator, power),
-            None => ring.reduce(0),
+            None => 0.into(),
         };
+        let last_term = series.last_term();
         let one = Fraction { numerator: ring.scaled(1), denominator: ring.scaled(1), exponent: 0 };
+        let chosen = self.times_step(one, binomial(series.dice.into(), last_term));
+        let mut term = self.times_step(chosen, binomial(series.top(last_term), series.degree));
 
-        let last_term = self.series.last_term();
-        let chosen = self.times(ring, one, binomial(dice.into(), last_term));
-        let mut term = self.times(ring, chosen, binomial(self.series.top(last_term), degree));
         // The terms from k on, over the denominator of term k, signed as if that one were positive.
         let mut sum = numerator_of(term);
-        let terms_per_report = (FACTORS_PER_REPORT / (self.series.width() + 1)).next_power_of_two();
+        let terms_per_report = (FACTORS_PER_REPORT / (series.width() + 1)).next_power_of_two();
         for k in (1..=last_term).rev() {
-            let chosen =
-                self.times(ring, one, Step { above: k.into(), below: (dice - k + 1).into(), width: 1 });
-            let ratio = self.times(ring, chosen, self.series.step(k));
-            term.numerator = ring.multiply(term.numerator, ratio.numerator);
-            term.denominator = ring.multiply(term.denominator, ratio.denominator);
-            term.exponent += ratio.exponent;
+            let ratio =
+                self.times_step(self.words(k.into(), (series.dice - k + 1).into(), 1), series.step(k));
+            term = self.times(term, ratio);
             sum = ring.subtract(numerator_of(term), ring.multiply(sum, ratio.denominator));
             if k & (terms_per_report - 1) == 0 {
-                self.progress.report((last_term - k).into(), last_term.into());
+                progress.report((last_term - k).into(), last_term.into());
             }
         }
         let scaled_sum = ring.multiply(sum, ring.reciprocal(term.denominator));
         ring.multiply(scaled_sum, 1.into()).into() as u64
     }
-}
 
-impl Pass {
     /// The powers of the part's prime that are not 0 modulo the part.
-    fn prime_powers<R: WordRing>(&self, ring: R) -> Vec<R::Word> {
+    fn prime_powers(&self) -> Vec<R::Word> {
         let Some(prime) = self.part.prime else {
             return Vec::new();
         };
         let powers = std::iter::successors(Some(1), |power: &u64| power.checked_mul(prime.value));
         powers
             .take_while(|&power| u128::from(power) < self.part.value)
-            .map(|power| ring.scaled(power))
+            .map(|power| self.ring.scaled(power))
             .collect()
     }
 
-    /// Multiplies by `step`, packing as many factors into a word as fit.
     #[inline(always)]
-    fn times<R: WordRing>(&self, ring: R, mut fraction: Fraction<R::Word>, step: Step) -> Fraction<R::Word> {
-        let per_word = u64::from(64 / self.factor_bits).max(1);
-        let mut done = 0;
-        while done < step.width {
-            let count = per_word.min(step.width - done);
-            let above = self.word(ring, step.above - u128::from(done), count);
-            let below = self.word(ring, step.below - u128::from(done), count);
-            fraction.numerator = ring.multiply(fraction.numerator, above.unit);
-            fraction.denominator = ring.multiply(fraction.denominator, below.unit);
-            fraction.exponent += i64::from(above.exponent) - i64::from(below.exponent);
-            done += count;
+    fn times(&self, left: Fraction<R::Word>, right: Fraction<R::Word>) -> Fraction<R::Word> {
+        Fraction {
+            numerator: self.ring.multiply(left.numerator, right.numerator),
+            denominator: self.ring.multiply(left.denominator, right.denominator),
+            exponent: left.exponent + right.exponent,
+        }
+    }
+
+    #[inline(always)]
+    fn times_step(&self, mut fraction: Fraction<R::Word>, mut step: Step) -> Fraction<R::Word> {
+        for count in [PER_WORD.max(1), 1] {
+            while step.width >= count {
+                fraction = self.times(fraction, self.words(step.above, step.below, count));
+                step = Step {
+                    above: step.above - u128::from(count),
+                    below: step.below - u128::from(count),
+                    width: step.width - count,
+                };
+            }
         }
         fraction
     }
 
-    /// The product of `count` factors from `top` down with the part's prime stripped.
+    /// `count` factors from `above` down, over as many from `below` down.
     #[inline(always)]
-    fn word<R: WordRing>(&self, ring: R, top: u128, count: u64) -> Stripped<R::Word> {
-        if self.factor_bits > 64 {
-            let Stripped { unit, exponent } = self.part.strip_wide(top);
-            return Stripped { unit: ring.reduce(unit), exponent };
+    fn words(&self, above: u128, below: u128, count: u64) -> Fraction<R::Word> {
+        let (above, below) = (self.word(above, count), self.word(below, count));
+        Fraction {
+            numerator: above.unit,
+            denominator: below.unit,
+            exponent: i64::from(above.exponent) - i64::from(below.exponent),
         }
-        let product = (1..count).fold(top as u64, |product, below| product * (top as u64 - below));
-        let Stripped { unit, exponent } = self.part.strip(product);
+    }
+
+    #[inline(always)]
+    fn word(&self, top: u128, count: u64) -> Stripped<R::Word> {
+        if PER_WORD == 0 {
+            let Stripped { unit, exponent } = self.part.strip_wide(top);
+            return Stripped { unit: self.ring.reduce(unit), exponent };
+        }
+        let Stripped { unit, exponent } =
+            self.part.strip((0..count).map(|below| top as u64 - below).product());
         Stripped { unit: unit.into(), exponent }
     }
 }

@@ -13,5 +13,6 @@
 
 pub mod decimal;
 pub mod equation;
+mod lane;
 pub mod modular;
 pub mod sparse;

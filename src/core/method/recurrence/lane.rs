@@ -1,0 +1,155 @@
+//! The recurrence modulo one part of a modulus, a block of rows at a time.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+
+use super::equation::{Equation, Term};
+use crate::core::arith::modulus::Part;
+use crate::core::arith::word_ring::{InRing, WordRing, in_ring};
+
+/// The products of a batch inversion run in so many chains, which the processor overlaps.
+const CHAINS: usize = 2;
+
+/// A lane in any ring.
+pub trait Advance: Send {
+    /// Words congruent to the next `rows` counts, which start at index `first`.
+    fn advance(&mut self, first: u64, rows: usize) -> &[u64];
+}
+
+/// `working_modulus` is the part with its guard digits.
+pub fn new(equation: &Equation, part: Part, working_modulus: u128, last: u128) -> Box<dyn Advance> {
+    in_ring(working_modulus, NewLane { equation, part, working_modulus, last })
+}
+
+struct NewLane<'a> {
+    equation: &'a Equation,
+    part: Part,
+    working_modulus: u128,
+    last: u128,
+}
+
+struct Lane<R: WordRing> {
+    ring: R,
+    part: Part,
+    /// For each term: its lag, its factor in the latest row, and what each row adds to that.
+    lags: Vec<usize>,
+    factors: Vec<R::Word>,
+    slopes: Vec<R::Word>,
+    /// The latest counts, as far back as the longest lag at least.
+    counts: Vec<R::Word>,
+    /// For each n of the block: n without the part's prime, the prime's exponent, and 1 / the former.
+    units: Vec<u64>,
+    exponents: Vec<u32>,
+    inverses: Vec<R::Word>,
+    words: Vec<u64>,
+}
+
+impl InRing for NewLane<'_> {
+    type Output = Box<dyn Advance>;
+
+    fn run<R: WordRing>(self, ring: R) -> Box<dyn Advance> {
+        let modulus = BigInt::from(self.working_modulus);
+        let reduce = |number: &BigInt| ring.reduce(number.mod_floor(&modulus).to_u128().unwrap_or_default());
+        let terms: Vec<&Term> = self.equation.terms.iter().filter(|term| term.lag <= self.last).collect();
+        Box::new(Lane {
+            ring,
+            part: self.part,
+            lags: terms.iter().map(|term| term.lag as usize).collect(),
+            factors: terms.iter().map(|term| reduce(&term.constant)).collect(),
+            slopes: terms.iter().map(|term| reduce(&term.slope)).collect(),
+            counts: vec![reduce(&self.equation.first)],
+            units: Vec::new(),
+            exponents: Vec::new(),
+            inverses: Vec::new(),
+            words: Vec::new(),
+        })
+    }
+}
+
+impl<R: WordRing> Advance for Lane<R> {
+    fn advance(&mut self, first: u64, rows: usize) -> &[u64] {
+        let depth = self.lags.last().copied().unwrap_or(1);
+        if self.counts.len() / 2 > depth {
+            self.counts.drain(..self.counts.len() - depth);
+        }
+        // a(0) is given, not computed.
+        self.factorise(first.max(1)..first + rows as u64);
+        self.invert_units();
+        match (&self.lags[..], &self.factors[..], &self.slopes[..]) {
+            // Fair dice: with the number of terms known, they stay in registers.
+            (&[l0, l1, l2], &[f0, f1, f2], &[s0, s1, s2]) => {
+                let factors = self.solve_rows([l0, l1, l2], [f0, f1, f2], [s0, s1, s2]);
+                self.factors.copy_from_slice(&factors);
+            }
+            _ => self.factors = self.solve_rows(self.lags.clone(), self.factors.clone(), self.slopes.clone()),
+        }
+
+        let part = self.part.value;
+        let narrow =
+            |&count: &R::Word| u64::try_from(count.into()).unwrap_or_else(|_| (count.into() % part) as u64);
+        self.words.clear();
+        self.words.extend(self.counts[self.counts.len() - rows..].iter().map(narrow));
+        &self.words
+    }
+}
+
+impl<R: WordRing> Lane<R> {
+    fn factorise(&mut self, indices: std::ops::Range<u64>) {
+        self.units.clear();
+        self.units.extend(indices);
+        self.exponents.resize(self.units.len(), 0);
+        if self.part.prime.is_some() {
+            for (unit, exponent) in self.units.iter_mut().zip(&mut self.exponents) {
+                let stripped = self.part.strip(*unit);
+                (*unit, *exponent) = (stripped.unit, stripped.exponent);
+            }
+        }
+    }
+
+    /// One inversion serves a whole chain: 1/u = (the product before u) / (the product up to u).
+    fn invert_units(&mut self) {
+        let ring = self.ring;
+        self.units.resize(self.units.len().next_multiple_of(CHAINS), 1);
+        self.inverses.resize(self.units.len(), 0.into());
+        let (units, _) = self.units.as_chunks::<CHAINS>();
+        let (inverses, _) = self.inverses.as_chunks_mut::<CHAINS>();
+        let times = |left: [R::Word; CHAINS], right: [R::Word; CHAINS]| {
+            std::array::from_fn(|chain| ring.multiply(left[chain], right[chain]))
+        };
+
+        let mut product = [ring.scaled(1); CHAINS];
+        for (before, units) in inverses.iter_mut().zip(units) {
+            *before = product;
+            product = times(product, units.map(Into::into));
+        }
+        let mut reciprocal = product.map(|product| ring.reciprocal(product));
+        for (inverse, units) in inverses.iter_mut().zip(units).rev() {
+            *inverse = times(*inverse, reciprocal);
+            reciprocal = times(reciprocal, units.map(Into::into));
+        }
+    }
+
+    /// Appends the block's counts, and returns the factors of its last row.
+    fn solve_rows<Words>(&mut self, lags: impl AsRef<[usize]>, mut factors: Words, slopes: Words) -> Words
+    where
+        Words: AsRef<[R::Word]> + AsMut<[R::Word]> + Clone,
+    {
+        let (ring, prime) = (self.ring, self.part.prime.map_or(1, |prime| prime.value));
+        let known = self.counts.len();
+        self.counts.resize(known + self.exponents.len(), 0.into());
+        let counts = &mut self.counts[..];
+        let mut earlier = factors.clone();
+        for ((n, &exponent), &inverse) in (known..counts.len()).zip(&self.exponents).zip(&self.inverses) {
+            for (factor, &slope) in factors.as_mut().iter_mut().zip(slopes.as_ref()) {
+                *factor = ring.add(*factor, slope);
+            }
+            for (count, &lag) in earlier.as_mut().iter_mut().zip(lags.as_ref()) {
+                *count = counts.get(n.wrapping_sub(lag)).copied().unwrap_or(0.into());
+            }
+            let sum = ring.dot(factors.as_ref(), earlier.as_ref());
+            counts[n] = ring.divide_out(ring.multiply(sum, inverse), prime, exponent);
+        }
+        factors
+    }
+}
