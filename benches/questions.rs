@@ -1,0 +1,75 @@
+//! What other questions and batch rows cost beside a plain count: `cargo bench --bench questions`.
+
+mod support;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use support::{Rounds, dice_sum, time_text};
+
+const ROUNDS: Rounds = Rounds { least: 9, patience: Duration::from_secs(8) };
+
+struct Comparison {
+    question: &'static str,
+    baseline: &'static str,
+    /// The most that the one's time over the other's should be.
+    target: f64,
+}
+
+const COMPARISONS: [Comparison; 6] = [
+    Comparison { question: "-d 10000 --at-least 35500 -p", baseline: "-d 10000 -t 35500", target: 2.0 },
+    Comparison { question: "-d 10000 --all -p", baseline: "-d 10000 --all", target: 1.0 },
+    Comparison {
+        question: "-d 10000 --all -p --cumulative at-least",
+        baseline: "-d 10000 --all",
+        target: 1.0,
+    },
+    Comparison { question: "-d 10000 --stats", baseline: "-d 10000 --all", target: 1.0 },
+    Comparison { question: "-d 10000 --chart", baseline: "-d 10000 --all", target: 1.0 },
+    Comparison { question: "10000d6+3 --all", baseline: "-d 10000 --all", target: 1.0 },
+];
+
+fn main() -> io::Result<()> {
+    if !support::is_benchmark_run() {
+        return Ok(());
+    }
+    support::print_header(&["Question", "Time", "Memory", "Beside", "Ratio", "Target"]);
+    for Comparison { question, baseline, target } in COMPARISONS {
+        let measured = support::race(&mut [question, baseline].map(dice_sum), ROUNDS);
+        let (time, memory, ratio) = (
+            time_text(measured[0].seconds),
+            measured[0].megabytes,
+            measured[0].seconds / measured[1].seconds,
+        );
+        println!("| `{question}` | {time} | {memory:.0} MB | `{baseline}` | {ratio:.2} | {target} |");
+    }
+
+    support::print_header(&["Batch rows", "Time", "Memory", "A row", "A process", "Rows for one process"]);
+    for rows in [100_000, 1_000_000] {
+        let mut batch = dice_sum("-m 1e9+7 --batch");
+        batch.arg(write_batch(rows)?);
+        let measured = support::race(&mut [batch, dice_sum("-d 15 -f 15 -t 120 -m 1e9+7")], ROUNDS);
+        let (row, process) = (measured[0].seconds / f64::from(rows), measured[1].seconds);
+        let (time, memory) = (time_text(measured[0].seconds), measured[0].megabytes);
+        println!(
+            "| {rows} | {time} | {memory:.1} MB | {:.1} µs | {} | {:.0} |",
+            row * 1e6,
+            time_text(process),
+            process / row
+        );
+    }
+    Ok(())
+}
+
+/// Every pairing of 1 to 30 dice with 1 to 30 faces in turn, with scattered reachable targets.
+fn write_batch(rows: u32) -> io::Result<PathBuf> {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("batch-{rows}.txt"));
+    let mut file = BufWriter::new(File::create(&path)?);
+    for row in 0..rows {
+        let (dice, faces, scatter) = (row % 30 + 1, row / 30 % 30 + 1, row.wrapping_mul(2_654_435_761) >> 8);
+        writeln!(file, "{dice} {faces} {}", dice + scatter % (dice * (faces - 1) + 1))?;
+    }
+    file.flush().map(|()| path)
+}
