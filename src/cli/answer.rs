@@ -11,10 +11,10 @@ use super::progress::Bar;
 use super::request::{Question, Request, Selection};
 use super::status::{self, Refusal, Status};
 use super::unit::{self, Unit};
-use super::{chart, message};
+use super::{chart, message, rows};
 use crate::core::arith::share::Share;
 use crate::core::plan::cost::Estimate;
-use crate::{Error, Method, Query, Ratio, Rows, Stats};
+use crate::{Error, Method, Query, Ratio, Stats};
 
 /// A failed check does not keep the answer from being printed.
 pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
@@ -34,11 +34,12 @@ pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
     let refused = |error| refusal(request, error);
     match &request.question {
         Question::Rows(Selection { sums, cumulative }) => {
-            let rows = match *cumulative {
-                Some(direction) => query.cumulative_rows(sums.clone(), direction),
-                None => query.rows(sums.clone()),
-            };
-            print_rows(request, rows.map_err(refused)?, out)?;
+            match query.row_pairs(sums.clone(), *cumulative).map_err(refused)? {
+                Some(pairs) => rows::print_pairs(request, pairs, out)?,
+                None => {
+                    rows::print(request, query.rows_in(sums.clone(), *cumulative).map_err(refused)?, out)?
+                }
+            }
         }
         Question::Stats => {
             let stats = query.stats().map_err(refused)?;
@@ -117,36 +118,11 @@ fn refusal(request: &Request, error: Error) -> Refusal {
     Refusal { message: format!("{}\n  {advice}", refusal.message), ..refusal }
 }
 
-fn unit_columns(units: &[Unit]) -> impl Iterator<Item = Column> {
-    units.iter().map(|unit| Column::Value(unit.name()))
-}
-
 fn print_count(request: &Request, count: Share, out: Stdout) -> Result<()> {
-    let table = Table { kind: TableKind::OneRow, columns: unit_columns(&request.units).collect() };
+    let table = Table { kind: TableKind::OneRow, columns: unit::columns(&request.units).collect() };
     let mut writer = Writer::new(request.settings.format.template(&table), out);
     writer.row(request.units.iter().map(|unit| unit.cell(count, request.settings.digits)))?;
     writer.finish()
-}
-
-fn print_rows(request: &Request, mut rows: Rows, out: Stdout) -> Result<()> {
-    let columns = [Column::Key("sum")].into_iter().chain(unit_columns(&request.units)).collect();
-    let mut writer =
-        Writer::new(request.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
-    loop {
-        // Only residues come as words, and the one unit that goes with a modulus is the count.
-        if let Some(words) = rows.next_words() {
-            writer.word_rows(&words)?;
-        } else if let Some(row) = rows.next_ref() {
-            let count = Share { part: row.count, whole: request.dice.total() };
-            let values = request.units.iter().map(|unit| unit.cell(count, request.settings.digits));
-            writer.row(std::iter::once(Cell::Integer(row.sum)).chain(values))?;
-        } else {
-            return writer.finish();
-        }
-        if rows.must_wait() {
-            writer.flush()?;
-        }
-    }
 }
 
 fn print_stats(request: &Request, stats: &Stats, out: Stdout) -> Result<()> {

@@ -15,6 +15,7 @@ mod number;
 mod output;
 mod progress;
 mod request;
+mod rows;
 mod status;
 mod unit;
 mod usage;

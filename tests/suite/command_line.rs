@@ -1,7 +1,7 @@
 //! Formats, units and usage, end to end.
 
 use crate::oracle::Distribution;
-use crate::support::{answer, run};
+use crate::support::{answer, reduced, run};
 
 #[test]
 fn one_answer_in_every_format() {
@@ -61,6 +61,56 @@ fn long_tables_match_exact_fractions() {
     };
     let expected: String = oracle.0.keys().map(row).collect();
     assert_eq!(answer("150d6 --all --cumulative at-least --as count,fraction,probability,percent"), expected);
+}
+
+/// Whole tables of chances are printed from half the counts.
+#[test]
+fn both_halves_of_a_table_of_chances_are_right() {
+    let unlike = Distribution::fair(3, 4).plus(&Distribution::fair(2, 7).times(-1)).times(3);
+    for (dice, oracle) in
+        [("0d6", Distribution::fair(0, 6)), ("40d6", Distribution::fair(40, 6)), ("'3*(3d4-2d7)'", unlike)]
+    {
+        for (flag, below, above) in
+            [("", 0, 0), ("--cumulative at-least", 0, 999), ("--cumulative at-most", 999, 0)]
+        {
+            let row = |&sum: &i128| {
+                format!(
+                    "{{\"sum\":{sum},\"probability\":{}}}",
+                    oracle.chance(sum - below..=sum + above).significant(6, 0)
+                )
+            };
+            let rows: Vec<String> = oracle.0.keys().map(row).collect();
+            assert_eq!(
+                answer(&format!("{dice} --all -p {flag} --format json")),
+                format!("[{}]\n", rows.join(",\n"))
+            );
+        }
+    }
+}
+
+/// Residues are printed many rows at once, wherever their sums lie.
+#[test]
+fn residues_print_in_every_format() {
+    let fair = Distribution::fair(60, 6);
+    for (offset, scale) in [(0, 1), (-200, 1), (0, 10i128.pow(17))] {
+        for modulus in [7, 1_000_000_007, 1u128 << 64] {
+            let oracle = fair.plus(&Distribution::constant(offset)).times(scale);
+            let rows = |row: fn(i128, String) -> String| -> Vec<String> {
+                oracle.0.iter().map(|(&sum, ways)| row(sum, reduced(ways, Some(modulus)))).collect()
+            };
+            let format =
+                |name: &str| answer(&format!("'(60d6+{offset})*{scale}' --all -m {modulus} --format {name}"));
+            assert_eq!(format("text"), rows(|sum, count| format!("{sum}\t{count}\n")).concat());
+            assert_eq!(format("list"), format!("[{}]\n", rows(|_, count| count).join(", ")));
+            assert_eq!(
+                format("json"),
+                format!(
+                    "[{}]\n",
+                    rows(|sum, count| format!("{{\"sum\":{sum},\"count\":\"{count}\"}}")).join(",\n")
+                )
+            );
+        }
+    }
 }
 
 #[test]

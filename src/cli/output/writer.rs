@@ -16,12 +16,14 @@ pub struct Writer {
     template: Template,
     out: Stdout,
     has_rows: bool,
+    /// The last rows of the table, from the very last backward.
+    last_rows: Vec<Vec<u8>>,
 }
 
 impl Writer {
     pub fn new(template: Template, mut out: Stdout) -> Self {
         append(out.buffer(), &template.head);
-        Self { template, out, has_rows: false }
+        Self { template, out, has_rows: false, last_rows: Vec::new() }
     }
 
     #[inline]
@@ -30,15 +32,15 @@ impl Writer {
         if std::mem::replace(&mut self.has_rows, true) {
             append(text, template.between_rows);
         }
-        let mut before_cells = template.before_cells.iter();
-        cells.for_each(|cell| {
-            if let Some(Some(before)) = before_cells.next() {
-                append(text, before);
-                write_cell(&cell, template, text);
-            }
-        });
-        append(text, template.row_end);
+        write_row(cells, template, text);
         if text.len() >= BUFFER_BYTES { self.out.flush() } else { Ok(()) }
+    }
+
+    /// Holds a row that follows all ordinary rows, and precedes those that were held before it.
+    pub fn row_from_the_end<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) {
+        let mut text = self.template.between_rows.into();
+        write_row(cells, &self.template, &mut text);
+        self.last_rows.push(text);
     }
 
     /// Rows of a sum and a count.
@@ -68,9 +70,21 @@ impl Writer {
     }
 
     pub fn finish(mut self) -> Result<()> {
+        self.out.buffer().extend(self.last_rows.iter().rev().flatten());
         append(self.out.buffer(), self.template.foot);
         self.out.flush()
     }
+}
+
+#[inline]
+fn write_row<'a>(cells: impl Iterator<Item = Cell<'a>>, template: &Template, text: &mut Vec<u8>) {
+    for (cell, before) in cells.zip(&template.before_cells) {
+        if let Some(before) = before {
+            append(text, before);
+            write_cell(&cell, template, text);
+        }
+    }
+    append(text, template.row_end);
 }
 
 #[inline(always)]

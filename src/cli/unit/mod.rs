@@ -7,7 +7,7 @@ mod probability;
 
 use clap::ValueEnum;
 
-use super::output::table::Cell;
+use super::output::table::{Cell, Column};
 use crate::core::arith::share::Share;
 use crate::core::plan::printing::{Printing, Work};
 
@@ -59,6 +59,10 @@ impl Unit {
     pub fn cell(self, count: Share<'_>, digits: u16) -> Cell<'_> {
         (self.definition().cell)(count, digits)
     }
+}
+
+pub fn columns(units: &[Unit]) -> impl Iterator<Item = Column> {
+    units.iter().map(|unit| Column::Value(unit.name()))
 }
 
 /// The work of printing a row in `units`.

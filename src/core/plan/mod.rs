@@ -26,6 +26,8 @@ const FOLD_WORD: f64 = 0.8;
 /// What a row takes while it is held for reversing, beside its digits; and the slack of a vector.
 const HELD_ROW_BYTES: f64 = 24.0;
 const HELD_SLACK: f64 = 1.5;
+/// So much printed text may be held to save half the counting.
+const HELD_TEXT_BYTES: f64 = 3e6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Planned {
@@ -230,6 +232,12 @@ impl<'a> Planner<'a> {
     /// Printing the sum of the counts in `window`.
     pub fn printing_count(&self, printing: Printing, window: Window) -> Cost {
         printing.cost(1.0, self.words(self.largest_in(window)), self.sizes)
+    }
+
+    /// Whether the upper half of the rows can be printed from the lower half's counts and held.
+    pub fn can_hold_upper_rows(&self, printing: Printing) -> bool {
+        let text = self.printing_rows(printing, self.shape.whole(), None).output;
+        self.shape.is_fair() && printing.only_rounds() && text / 2.0 < HELD_TEXT_BYTES
     }
 
     /// What a pass costs until it gives its first count.

@@ -48,6 +48,10 @@ impl Printing {
         printing
     }
 
+    pub fn only_rounds(self) -> bool {
+        self.counts + self.fractions == 0
+    }
+
     /// `rows` rows whose counts are `words` long. Weighted dice can share most of their length
     /// with the total, and that is cancelled a word at a time.
     pub fn cost(self, rows: f64, words: f64, sizes: Sizes) -> Cost {

@@ -3,6 +3,7 @@
 pub mod count;
 pub mod histogram;
 mod moments;
+pub mod row_pairs;
 pub mod rows;
 pub mod stats;
 

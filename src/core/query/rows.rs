@@ -74,7 +74,7 @@ impl Query<'_> {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn rows(&self, sums: impl RangeBounds<i128>) -> Result<Rows, Error> {
-        self.rows_in(self.window(sums), None)
+        self.rows_in(sums, None)
     }
 
     /// As [`Self::rows`], but each row counts all rolls that make at least, or at most, its sum.
@@ -92,15 +92,19 @@ impl Query<'_> {
         sums: impl RangeBounds<i128>,
         direction: Cumulative,
     ) -> Result<Rows, Error> {
-        self.rows_in(self.window(sums), Some(direction))
+        self.rows_in(sums, Some(direction))
     }
 
-    fn rows_in(&self, window: Option<Window>, cumulative: Option<Cumulative>) -> Result<Rows, Error> {
+    pub(crate) fn rows_in(
+        &self,
+        sums: impl RangeBounds<i128>,
+        cumulative: Option<Cumulative>,
+    ) -> Result<Rows, Error> {
         let planner = self.planner()?;
         let shape = self.dice.shape();
         let rows =
             |counts, running| Rows { counts, offset: shape.sum_at(0), stride: shape.stride(), running };
-        let Some(window) = window else {
+        let Some(window) = self.window(sums) else {
             self.approve([], Cost::default())?;
             return Ok(rows(Cursor::new(Box::new(Each(std::iter::empty()))), None));
         };
@@ -155,6 +159,11 @@ impl Rows {
             }
         };
         Some(RowRef { sum: self.offset + (self.stride * entry.index) as i128, count })
+    }
+
+    /// The count of the sum that was read last, not cumulative.
+    pub(super) fn last_count(&self) -> Option<DecimalRef<'_>> {
+        self.counts.current().map(|entry| entry.count)
     }
 
     /// Many rows at once, if the next ones come that way, as residues do.
