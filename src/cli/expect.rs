@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::Pow;
 
-use super::message::excerpt;
+use super::message::{escaped, excerpt};
 use super::number::{self, MAX_EXPONENT, NumberError};
 use super::status::Refusal;
 use super::unit::{Scale, Unit};
@@ -37,8 +37,12 @@ enum Slip {
     NoEnds,
     #[error("the range is reversed; put the lower end first")]
     Reversed,
-    #[error("{0} (the answer is a count; a chance needs a unit such as probability)")]
-    NotACount(NumberError),
+    #[error(transparent)]
+    NotWhole(NumberError),
+    #[error(
+        "the answer is a count, so this must be a whole number, or a range such as 5..7; a chance needs a unit such as probability"
+    )]
+    NotACount,
     #[error("a chance is written as 0.38, 2.7e-16, 1/6 or 38%")]
     NotAChance,
     #[error("a chance lies from 0 to 1, or 0% to 100%; a percentage needs its %")]
@@ -63,21 +67,32 @@ impl Expectation {
             Scale::Count => BigInt::from(answer.part.to_biguint()).cmp(&value.numerator),
             Scale::Chance | Scale::Percent => answer.compare(value.numerator.magnitude(), &value.denominator),
         };
-        let printed = || self.unit.cell(answer, digits).to_string();
-        let passes = match &self.wanted {
-            Wanted::Exactly(value) => {
-                compare(value).is_eq()
-                    || Value::parse(&printed(), scale).is_ok_and(|shown| shown.cmp(value).is_eq())
-            }
-            Wanted::Between { low, high } => {
-                low.iter().all(|low| compare(low).is_ge()) && high.iter().all(|high| compare(high).is_le())
-            }
+        if self.wanted.admits(compare) {
+            return None;
+        }
+        let printed = self.unit.cell(answer, digits).to_string();
+        let printed_passes =
+            Value::parse(&printed, scale).is_ok_and(|shown| self.wanted.admits(|value| shown.compare(value)));
+        let remark = match self.wanted {
+            Wanted::Exactly(_) if printed_passes => return None,
+            Wanted::Between { .. } if printed_passes => ", which lies outside before it is rounded",
+            _ => "",
         };
-        (!passes).then(|| format!("expected {}, got {}", super::message::escaped(&self.text), printed()))
+        Some(format!("expected {}, got {printed}{remark}", escaped(&self.text)))
     }
 }
 
 impl Wanted {
+    /// `compare` orders an answer against a value.
+    fn admits(&self, compare: impl Fn(&Value) -> Ordering) -> bool {
+        match self {
+            Self::Exactly(value) => compare(value).is_eq(),
+            Self::Between { low, high } => {
+                low.iter().all(|low| compare(low).is_ge()) && high.iter().all(|high| compare(high).is_le())
+            }
+        }
+    }
+
     fn parse(text: &str, scale: Scale) -> Result<Self, Slip> {
         if text.contains("...") {
             return Err(Slip::ThreeDots);
@@ -93,7 +108,7 @@ impl Wanted {
         };
         match (end(low)?, end(high)?) {
             (None, None) => Err(Slip::NoEnds),
-            (Some(low), Some(high)) if low.cmp(&high).is_gt() => Err(Slip::Reversed),
+            (Some(low), Some(high)) if low.compare(&high).is_gt() => Err(Slip::Reversed),
             (low, high) => Ok(Self::Between { low, high }),
         }
     }
@@ -102,21 +117,23 @@ impl Wanted {
 impl Value {
     fn parse(text: &str, scale: Scale) -> Result<Self, Slip> {
         if scale == Scale::Count {
-            return Ok(Self {
-                numerator: number::unbounded(text).map_err(Slip::NotACount)?,
-                denominator: BigUint::ONE,
+            let numerator = number::unbounded(text).map_err(|error| match error {
+                NumberError::NotANumber | NumberError::Fractional | NumberError::LostSuperscript(_) => {
+                    Slip::NotACount
+                }
+                other => Slip::NotWhole(other),
             });
+            return Ok(Self { numerator: numerator?, denominator: BigUint::ONE });
         }
         let chance = if let Some((numerator, denominator)) = text.split_once('/') {
             let whole = |text| number::unbounded(text).map_err(|_| Slip::NotAChance);
             let denominator =
                 whole(denominator)?.to_biguint().filter(|denominator| *denominator != BigUint::ZERO);
             Self { numerator: whole(numerator)?, denominator: denominator.ok_or(Slip::NotAChance)? }
-        } else if let Some(percentage) = text.strip_suffix('%').or((scale == Scale::Percent).then_some(text))
-        {
+        } else if let Some(percentage) = text.strip_suffix('%') {
             Self::decimal(percentage.trim_end(), -2)?
         } else {
-            Self::decimal(text, 0)?
+            Self::decimal(text, if scale == Scale::Percent { -2 } else { 0 })?
         };
         let in_range =
             chance.numerator.sign() != Sign::Minus && *chance.numerator.magnitude() <= chance.denominator;
@@ -143,7 +160,7 @@ impl Value {
         })
     }
 
-    fn cmp(&self, other: &Self) -> Ordering {
+    fn compare(&self, other: &Self) -> Ordering {
         let scaled = |value: &Self, by: &Self| &value.numerator * BigInt::from(by.denominator.clone());
         scaled(self, other).cmp(&scaled(other, self))
     }

@@ -60,7 +60,14 @@ fn failed_checks_are_counted_and_the_run_goes_on() {
 
 #[test]
 fn odd_but_clear_files_are_read() {
-    let files: [&[u8]; 14] = [
+    let files: [&[u8]; 21] = [
+        b"#\tdice\ttarget\tnote\n1\t2\t7\n2\t3\t10",
+        b"# ,dice,target\n1,2,7\n# ,dice,target\n2,3,10",
+        b"#\td\tt\n2\t7\n3\t10",
+        b"## t d\n7 2\n10 3",
+        b"Title\ndice,target\n2,7\nTitle\ndice,target\n3,10\x1a",
+        b"dice,target\n\"# comment, with comma\",\n2,7\n# target,dice\n3,10",
+        b"# dice faces target expect note\ndice,target\n2,7\n3,10",
         b"# d f t\n2 6 7\n#2 6 8\n# d f t\n3 6 10\n",
         b"# dice sum notes\n  2\t6\t7\n  3\t6\t10\n",
         b"Dice sum checks\n2024 \"odds\" table\ndice,target\n2,7\n3,10",
@@ -79,16 +86,26 @@ fn odd_but_clear_files_are_read() {
     for file in files {
         batch(file).is(0, "6\n27\n", &[]);
     }
+    batch("d,t,note\n2,7,\"\n3,10,\"\n").is(0, "6\n", &[":2:", "look like rows"]);
     batch("dice,target,level,\x1b[2J\n3,10,26\n").is(0, "27\n", &["column 3, 'level'", "'\\u{1b}[2J'"]);
 }
 
 #[test]
 fn doubtful_rows_stop_the_run_at_their_place() {
-    let cases: [(&str, &str, &[&str]); 26] = [
+    let cases: [(&str, &str, &[&str]); 35] = [
+        ("dice,target,expect\n#N/A,7,99\n", "", &[":2: column 1", "spreadsheet"]),
+        ("name,dice,target\n#1 attack,,7\n", "", &[":2: column 1", "comment"]),
+        ("#\td\tt\texpect\n1\t2\t7\t\n", "", &[":1: column 1"]),
+        ("# dice faces target expcet\n2 6 7 5\n", "", &[":1:", "remove the #"]),
+        ("# dice,faces,target,expect,note\n2,6,7,5\n", "", &[":1:", "remove the #"]),
+        ("# d f t\n2 6 7\n# d,t,f\n3 7 6\n", "6\n", &[":3:", "header"]),
+        ("2\t\t6\t7\n", "", &[":1:", "tabs"]),
+        ("Title\nname,dice,traget\na,2,7\n", "", &[":2: column 3", "slip for target"]),
+        ("name,dice,target\n\"a\nb\",2,\"7\n", "", &[":2: column 3", "never closes"]),
         ("", "", &["without a question"]),
         ("dice,target\n", "", &["without a question"]),
         ("2 6 seven\n3 6 10\n", "", &[":1: column 3", "seven"]),
-        ("dice,traget\n2,7\n", "", &[":1:", "header"]),
+        ("dice,goal\n2,7\n", "", &[":1:", "header"]),
         ("2d6r1 7\n", "", &[":1: column 1", "2d6ro1"]),
         ("30 100 500 998,244,353\n", "", &[":1:", "commas"]),
         ("2 6\n", "", &[":1: column 3"]),

@@ -54,6 +54,7 @@ fn a_closed_pipe_never_hides_a_check() {
     };
     assert_eq!(status_of("3d6 -t 10 --expect 26", String::new()), 1);
     assert_eq!(status_of("--batch -", "2 6 7\n".repeat(100_000)), 0);
+    assert_eq!(status_of("--batch -", format!("d,t,expect\n2,7,6\n{}", "2,7,\n".repeat(100_000))), 0);
     assert_eq!(status_of("--batch -", "d,t,expect\n2,7,5\n".into()), 1);
     assert_eq!(status_of("--batch - --format csv", format!("d,t,expect\n{}", "2,7,6\n".repeat(100_000))), 4);
 }

@@ -15,11 +15,12 @@ pub enum Separator {
 
 impl Separator {
     pub const COMMA: Self = Self::Mark(b',');
+    pub const TAB: Self = Self::Mark(b'\t');
     /// In the order in which a row is searched for them.
     const MARKS: [u8; 3] = *b"\t;,";
 
     /// The first of tab, semicolon and comma that stands outside quotes and brackets; or spaces.
-    pub fn of(row: &str) -> Self {
+    fn of(row: &str) -> Self {
         let (mut quoting, mut depth) = (Quoting::CellStart, 0u32);
         let mut seen = [false; Self::MARKS.len()];
         for character in row.trim().chars() {
@@ -41,6 +42,22 @@ impl Separator {
     /// Whether `character` could separate cells in some file.
     pub fn is_any(character: char) -> bool {
         character == ' ' || Self::MARKS.map(char::from).contains(&character)
+    }
+
+    /// A line of only these is empty.
+    pub fn is_filler(character: char) -> bool {
+        Self::is_any(character) || character.is_whitespace()
+    }
+
+    /// The separator that Excel's `sep=;` line declares.
+    pub fn declared_by(line: &str) -> Option<Self> {
+        let (keyword, rest) = line.trim_start_matches([' ', '"']).split_at_checked(4)?;
+        let mark = *rest
+            .as_bytes()
+            .first()
+            .filter(|mark| keyword.eq_ignore_ascii_case("sep=") && b";,|\t ".contains(mark))?;
+        let is_alone = rest[1..].chars().all(|character| character == '"' || Self::is_filler(character));
+        is_alone.then_some(if mark == b' ' { Self::Spaces } else { Self::Mark(mark) })
     }
 
     fn matches(self, character: char) -> bool {
@@ -103,14 +120,13 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn new(separator: Separator) -> Self {
+    /// Without a `separator`, the row's own is found.
+    pub fn of(row: &str, separator: Option<Separator>) -> Self {
+        let separator = separator.unwrap_or_else(|| Separator::of(row));
         let parser =
             ReaderBuilder::new().delimiter(separator.byte()).terminator(Terminator::Any(b'\r')).build();
-        Self { separator, parser, tidy: String::new(), text: Vec::new(), ends: Vec::new(), stray: None }
-    }
-
-    pub fn of(row: &str, separator: Separator) -> Self {
-        let mut cells = Self::new(separator);
+        let mut cells =
+            Self { separator, parser, tidy: String::new(), text: Vec::new(), ends: Vec::new(), stray: None };
         cells.split(row);
         cells
     }

@@ -4,6 +4,7 @@ use super::cells::{Cells, Separator};
 use super::place::Place;
 use crate::cli::message::excerpt;
 use crate::cli::status::Refusal;
+use crate::core::dice::plain_twin;
 
 /// Shorter names are one typo away from too many honest words.
 const SHORTEST_GUARDED_NAME: usize = 5;
@@ -35,6 +36,9 @@ impl Field {
         Self::Text,
     ];
 
+    /// The columns that ask a question.
+    pub const SUMS: [Self; 3] = [Self::Target, Self::AtLeast, Self::AtMost];
+
     /// The usual name first.
     pub fn names(self) -> &'static [&'static str] {
         match self {
@@ -51,14 +55,17 @@ impl Field {
     }
 
     fn keys(self) -> impl Iterator<Item = String> {
-        self.names().iter().map(|name| key(name))
+        self.names().iter().map(|name| key(name).collect())
+    }
+
+    fn is_called(self, name: &str) -> bool {
+        self.names().iter().any(|known| key(known).eq(key(name)))
     }
 }
 
 /// A name without what does not matter in it.
-fn key(name: &str) -> String {
-    let letters = name.chars().map(crate::core::dice::plain_twin);
-    letters.filter(|letter| !matches!(letter, '-' | '_' | ' ')).collect()
+fn key(name: &str) -> impl Iterator<Item = char> {
+    name.chars().map(plain_twin).filter(|letter| !matches!(letter, '-' | '_' | ' '))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +73,19 @@ pub enum Column {
     Known(Field),
     /// By its name's key, which is empty if it has no name.
     Ignored(String),
+}
+
+impl Column {
+    fn named(name: &str) -> Self {
+        let known = Field::ALL.into_iter().find(|field| field.is_called(name));
+        known.map_or_else(|| Self::Ignored(key(name).collect()), Self::Known)
+    }
+
+    pub fn is_slip_for(&self, field: Field) -> bool {
+        let Self::Ignored(given) = self else { return false };
+        let is_near = |known: &str| strsim::osa_distance(known, given) == 1;
+        field.keys().any(|known| known.len() >= SHORTEST_GUARDED_NAME && is_near(&known))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,23 +98,22 @@ impl Header {
         Self { columns: fields.iter().copied().map(Column::Known).collect() }
     }
 
+    /// `cells` as the names of columns, if one of them is `field`.
+    pub fn naming(field: Field, cells: &Cells) -> Option<Self> {
+        cells
+            .iter()
+            .any(|name| field.is_called(name))
+            .then(|| Self { columns: cells.iter().map(Column::named).collect() })
+    }
+
     /// The header that `cells` are, if they name the dice and a question.
     pub fn read(cells: &Cells) -> Option<Self> {
-        let column = |name: &str| {
-            let given = key(name);
-            Field::ALL
-                .into_iter()
-                .find(|field| field.keys().any(|known| known == given))
-                .map_or(Column::Ignored(given), Column::Known)
-        };
-        let header = Self { columns: cells.iter().map(column).collect() };
-        let asks = [Field::Target, Field::AtLeast, Field::AtMost]
-            .iter()
-            .any(|&field| header.position(field).is_some());
+        let header = Self::naming(Field::Dice, cells)?;
+        let asks = Field::SUMS.iter().any(|&field| header.position(field).is_some());
         // Any sentence splits by spaces, so there every word must be a name.
         let is_prose = cells.separator == Separator::Spaces
             && header.columns.iter().any(|column| matches!(column, Column::Ignored(_)));
-        (header.position(Field::Dice).is_some() && asks && !is_prose).then_some(header)
+        (asks && !is_prose).then_some(header)
     }
 
     /// As [`Self::read`], for what stands behind a `#`: no column there may be text.
@@ -138,11 +157,8 @@ impl Header {
                     ));
                 }
                 Column::Known(_) => {}
-                Column::Ignored(given) => {
-                    let is_near = |known: String| {
-                        known.len() >= SHORTEST_GUARDED_NAME && strsim::osa_distance(&known, given) == 1
-                    };
-                    if let Some(field) = missing.iter().find(|field| field.keys().any(is_near)) {
+                Column::Ignored(_) => {
+                    if let Some(field) = missing.iter().find(|&&field| column.is_slip_for(field)) {
                         let meant = field.names()[0];
                         return Err(place.refuse_cell(position, format_args!("'{}' looks like a slip for {meant}; correct it, or give it a less similar name", name())));
                     }

@@ -1,4 +1,5 @@
-//! The lines of a file, whatever its encoding and line ends.
+//! The text of each row, whatever the encoding and the line ends. A row is a line, or more
+//! while a quote is open.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -8,6 +9,7 @@ use anyhow::{Context, Result};
 use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::cells::{Cells, Quoting, Separator};
 use super::place::Place;
 use crate::cli::message::escaped;
 
@@ -61,12 +63,52 @@ impl Lines {
         })
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.ended
+    /// Replaces `row` with the next line, and returns its place; none at the end of the file.
+    pub fn start_row(&mut self, row: &mut String, listener: &mut impl Listener) -> Result<Option<Place>> {
+        row.clear();
+        let start = Place { line: self.place.line + 1, ..self.place.clone() };
+        Ok(self.append(row, &start, listener)?.then_some(start))
+    }
+
+    /// Adds lines to `row` while a quote is open.
+    pub fn close_quotes(
+        &mut self,
+        row: &mut String,
+        separator: Option<Separator>,
+        start: &Place,
+        listener: &mut impl Listener,
+    ) -> Result<()> {
+        if !row.contains('"') {
+            return Ok(());
+        }
+        let (mut quoting, mut opening, mut walked) = (Quoting::CellStart, 0, 0);
+        'lines: loop {
+            for (offset, character) in row[walked..].char_indices() {
+                opening = if quoting == Quoting::CellStart { walked + offset } else { opening };
+                quoting = quoting.after(character, separator);
+                // An open quote that another row's quote closes would swallow the rows between.
+                if quoting == Quoting::Stray && opening < walked {
+                    break 'lines;
+                }
+            }
+            if quoting != Quoting::Quoted {
+                return Ok(());
+            }
+            walked = row.len();
+            row.push('\n');
+            if !self.append(row, start, listener)? {
+                break;
+            }
+        }
+        // With a letter in its place, the open cell is the last one that is filled.
+        let cells = Cells::of(&format!("{}x", &row[..opening]), separator).len();
+        let message =
+            "a quote opens here and never closes at the end of a cell; close it, and double any quote inside";
+        Err(start.refuse_cell(cells.saturating_sub(1), message).into())
     }
 
     /// Adds the next line, without its end, to the row that starts at `start`. False if there is none.
-    pub fn append(&mut self, row: &mut String, start: &Place, listener: &mut impl Listener) -> Result<bool> {
+    fn append(&mut self, row: &mut String, start: &Place, listener: &mut impl Listener) -> Result<bool> {
         self.bytes.clear();
         let mut complete = false;
         while !complete && !self.ended {
@@ -95,6 +137,8 @@ impl Lines {
             }
         }
         self.place.line += 1;
+        // DOS ends a file with Ctrl-Z.
+        self.bytes.pop_if(|last| *last == 0x1a);
         // Files joined with `cat` have byte order marks inside them.
         match str::from_utf8(&self.bytes) {
             Ok(text) => row.push_str(text.trim_start_matches('\u{feff}')),

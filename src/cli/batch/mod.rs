@@ -5,7 +5,10 @@
 //! ```
 
 mod cells;
+mod comment;
 mod header;
+mod headerless;
+mod layout;
 mod lines;
 mod place;
 mod row;
@@ -68,6 +71,9 @@ impl Run<'_> {
     fn answer_all(&mut self, sheet: &mut Sheet) -> Result<()> {
         while let Some(row) = sheet.next_row(self)? {
             self.has_checks = row.header.position(Field::Expect).is_some();
+            if self.reader_left && !row.has_check() {
+                continue;
+            }
             if self.reader_left {
                 let message = "standard output was closed with checks still to run; to keep only their status, redirect it to /dev/null";
                 return Err(Refusal { status: Status::Io, message: message.into() }.at(row.place).into());
@@ -103,7 +109,7 @@ impl Run<'_> {
         self.note_closed_pipe(written)
     }
 
-    /// With checks in the file, a closed pipe is a failure if another row follows, so read on.
+    /// With checks in the file, a closed pipe is a failure if another check follows, so read on.
     fn note_closed_pipe(&mut self, written: Result<()>) -> Result<()> {
         if self.has_checks && written.as_ref().is_err_and(status::is_closed_pipe) {
             self.reader_left = true;

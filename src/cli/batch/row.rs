@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::cells::{Cells, Separator};
+use super::cells::Cells;
 use super::header::{Field, Header};
 use super::place::Place;
 use crate::Dice;
@@ -13,11 +13,6 @@ use crate::cli::number::{self, NumberError};
 use crate::cli::request::{self, Batch, Question, Request};
 use crate::cli::status::Refusal;
 use crate::cli::unit::Unit;
-
-const NUMBERED: [Field; 4] = [Field::Dice, Field::Faces, Field::Target, Field::Modulus];
-const EXPRESSION: [Field; 2] = [Field::Dice, Field::Target];
-const WITHOUT_HEADER: &str =
-    "without a header, a row is 'dice faces target [modulus]' or 'expression target'";
 
 pub struct Row<'a> {
     pub cells: &'a Cells,
@@ -58,6 +53,10 @@ impl Row<'_> {
 
     fn bad(&self, field: Field, message: impl Into<String>) -> Refusal {
         self.refuse(field, Refusal::bad_input(message))
+    }
+
+    pub fn has_check(&self) -> bool {
+        self.cell(Field::Expect).is_some()
     }
 
     /// None if the column is missing or the cell is empty.
@@ -101,7 +100,7 @@ impl Row<'_> {
             )));
         }
         self.cell(Field::Unit).map_or(Ok(batch.unit), |name| {
-            Unit::from_str(name, true).map_err(|_| {
+            Unit::from_str(&number::plain_twin(name), false).map_err(|_| {
                 let names: Vec<&str> = Unit::value_variants().iter().map(|unit| unit.name()).collect();
                 self.bad(
                     Field::Unit,
@@ -131,11 +130,10 @@ impl Row<'_> {
     }
 
     fn sums(&self) -> Result<std::ops::RangeInclusive<i128>, Refusal> {
-        const FIELDS: [Field; 3] = [Field::Target, Field::AtLeast, Field::AtMost];
-        let [target, at_least, at_most] = FIELDS.map(|field| self.number(field, number::sum));
+        let [target, at_least, at_most] = Field::SUMS.map(|field| self.number(field, number::sum));
         match (target?, at_least?, at_most?) {
             (None, None, None) => {
-                let first = FIELDS.into_iter().find(|&field| self.header.position(field).is_some());
+                let first = Field::SUMS.into_iter().find(|&field| self.header.position(field).is_some());
                 Err(self.bad(first.unwrap_or(Field::Target), "the row asks nothing; give a sum here"))
             }
             (Some(_), at_least, at_most) if at_least.or(at_most).is_some() => Err(self.bad(
@@ -145,54 +143,4 @@ impl Row<'_> {
             (target, at_least, at_most) => Ok(request::sums(target, at_least, at_most)),
         }
     }
-}
-
-/// The columns of a row in a file without a header.
-pub fn positional_header(cells: &Cells) -> Header {
-    Header::of_fields(if expression::mentions_dice(cells.get(0)) { &EXPRESSION } else { &NUMBERED })
-}
-
-/// Whether a file without a header would be read the way `header` says.
-pub fn is_positional(header: &Header) -> bool {
-    [&NUMBERED[..], &NUMBERED[..3], &EXPRESSION].iter().any(|fields| *header == Header::of_fields(fields))
-}
-
-/// Whether the cells are numbers or dice, as many as a question without a header has.
-pub fn is_question(cells: &Cells) -> bool {
-    let lengths = if expression::mentions_dice(cells.get(0)) { 2..=2 } else { 3..=4 };
-    lengths.contains(&cells.len()) && first_word(cells).is_none()
-}
-
-/// The first cell that is filled, but with neither a number nor dice.
-pub fn first_word(cells: &Cells) -> Option<usize> {
-    let is_number = |cell| matches!(number::sum(cell), Ok(_) | Err(NumberError::OutOfRange(_)));
-    cells.iter().position(|cell| !cell.is_empty() && !is_number(cell) && cell.parse::<Dice>().is_err())
-}
-
-/// Why a row that no header follows is no question, given its [`first_word`].
-pub fn refuse_title(cells: &Cells, position: usize, place: &Place) -> Refusal {
-    let cell = cells.get(position);
-    let reason = if cell.contains('\0') {
-        "this looks like UTF-16 without a byte order mark, or like no text at all; save the file as UTF-8"
-            .into()
-    } else if position == 0
-        && cell.contains(|character: char| character.is_ascii_digit())
-        && expression::mentions_dice(cell)
-    {
-        expression::parse(cell).err().map(|refusal| refusal.message).unwrap_or_default()
-    } else {
-        let reason = number::sum(cell).err().map(|error| error.to_string()).unwrap_or_default();
-        let split = if cells.separator == Separator::COMMA && cell.contains(' ') {
-            " (a row with a comma is split at commas)"
-        } else {
-            ""
-        };
-        format!("'{}': {reason}{split}", excerpt(cell))
-    };
-    place.refuse_cell(
-        position,
-        format_args!(
-            "{reason}\n  a header names dice and one of target, at-least, at-most; {WITHOUT_HEADER}"
-        ),
-    )
 }

@@ -10,6 +10,9 @@ use crate::core::method::inclusion_exclusion::{InclusionExclusion, Summation};
 
 const MODULAR_ADDITION: f64 = 1.0;
 const MODULAR_PRODUCT: f64 = 2.2;
+/// Beyond the cache, a pass over big counts waits for memory, so long for each word.
+const CACHE_BYTES: f64 = 16e6;
+const UNCACHED_WORD: f64 = 0.7;
 /// Handing one stored count on.
 const STORED_ROW: f64 = 30.0;
 /// Splitting a modulus, and inverting once in it.
@@ -40,6 +43,9 @@ pub fn classic(
     let addition = if modulus.is_some() { MODULAR_ADDITION } else { sizes::addition(0.75 * words) };
     let work = match classic {
         Classic::Rolling => updates * faces * addition,
+        Classic::SlidingWindow if cells * words * WORD_BYTES > CACHE_BYTES => {
+            updates * 2.0 * (addition + words * UNCACHED_WORD)
+        }
         Classic::SlidingWindow => updates * 2.0 * addition,
         Classic::Convolution => {
             let product =

@@ -13,7 +13,7 @@ pub const DIGITS_PER_WORD: f64 = 19.27;
 /// A number's header, and what the allocator adds.
 const NUMBER_BYTES: f64 = 56.0;
 const ALLOCATION: f64 = 20.0;
-const WORD_PRODUCT: f64 = 0.6;
+const WORD_PRODUCT: f64 = 0.85;
 const WORD_SUM: f64 = 0.35;
 /// Products are quadratic up to this length, and then grow with [`FAST_PRODUCT_EXPONENT`].
 const SCHOOLBOOK_WORDS: f64 = 32.0;

@@ -1,0 +1,107 @@
+//! Lines that start with `#`: nearly always comments, but some are headers, and some could be rows.
+
+use super::cells::{Cells, Separator};
+use super::header::{Column, Field, Header};
+use super::headerless;
+use super::layout::{Layout, Origin, SECOND_HEADER};
+use super::place::Place;
+use crate::cli::status::Refusal;
+
+const SPREADSHEET_ERRORS: [&str; 9] =
+    ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"];
+
+/// A header, and the cells that it was read from.
+pub struct Heading {
+    pub header: Header,
+    pub cells: Cells,
+    pub origin: Origin,
+}
+
+pub fn is_marked(line: &str, separator: Option<Separator>) -> bool {
+    // Between tabs, one at the start stands for an empty cell.
+    let is_indent = |character| character == ' ' || (character == '\t' && separator != Some(Separator::TAB));
+    line.trim_start_matches(is_indent).starts_with('#')
+}
+
+fn behind_the_mark(line: &str) -> &str {
+    line.trim_start().trim_start_matches('#')
+}
+
+fn commented_cells(line: &str) -> Cells {
+    Cells::of(behind_the_mark(line).trim_start(), None)
+}
+
+/// A formula that failed in the first column must not turn its row into a comment.
+pub fn refuse_spreadsheet_error(line: &str, place: &Place) -> Result<(), Refusal> {
+    let first_cell = line.trim_start().split(Separator::is_any).next().unwrap_or_default();
+    if SPREADSHEET_ERRORS.contains(&first_cell) {
+        return Err(
+            place.refuse_cell(0, format_args!("'{first_cell}' is a spreadsheet's error; mend the cell"))
+        );
+    }
+    Ok(())
+}
+
+/// `# d f t`; or `#,dice,target`, where the `#` names a column of row numbers.
+pub fn as_header(line: &str, declared: Option<Separator>, place: &Place) -> Result<Option<Heading>, Refusal> {
+    let cells = Cells::of(behind_the_mark(line).trim_start(), declared);
+    let commented =
+        Header::read_commented(&cells).map(|header| Heading { header, cells, origin: Origin::Comment });
+    let cells = Cells::of(line, declared);
+    let numbered = Header::read(&cells).filter(|_| cells.get(0) == "#").map(|header| Heading {
+        header,
+        cells,
+        origin: Origin::Header,
+    });
+    match (commented, numbered) {
+        // Only a last column that is never empty would show up rows that have one cell more.
+        (Some(Heading { header, .. }), Some(_))
+            if header.columns.last() != Some(&Column::Known(Field::Target)) =>
+        {
+            Err(place.refuse_cell(
+                0,
+                "this # could start a comment or name a column; remove it, or give the column a name",
+            ))
+        }
+        (commented, numbered) => Ok(commented.or(numbered)),
+    }
+}
+
+/// Why `# dice faces target expcet` must not be followed by rows without a header: their fourth
+/// cell would be a modulus, and the checks would be lost.
+pub fn misses_being_header(line: &str, place: &Place) -> Option<Refusal> {
+    let cells = commented_cells(line);
+    let header = Header::naming(Field::Dice, &cells)?;
+    let starts_like_a_row =
+        header.columns.starts_with(&[Field::Dice, Field::Faces, Field::Target].map(Column::Known));
+    let names_a_check = header
+        .columns
+        .get(3)
+        .is_some_and(|column| *column == Column::Known(Field::Expect) || column.is_slip_for(Field::Expect));
+    let message = "behind a #, a header holds only the exact names of columns that are read; remove the #";
+    (starts_like_a_row && names_a_check).then(|| place.refuse(message))
+}
+
+/// Refuses a comment that could be a row, or that would rename the columns.
+pub fn check_among_rows(line: &str, layout: &Layout, place: &Place) -> Result<(), Refusal> {
+    if layout.header.is_text(0) && !behind_the_mark(line).starts_with(' ') {
+        let cells = Cells::of(line, Some(layout.separator()));
+        if cells.len() > 1 && Header::read(&cells).as_ref() != Some(&layout.header) {
+            let message = "this could be a comment or a row; for a row put the cell in quotes, for a comment put a space after the #";
+            return Err(place.refuse_cell(0, message));
+        }
+    }
+    // Beside a real header, one that is commented out is only an old one.
+    if layout.origin == Origin::Header || !line.contains(char::is_alphabetic) {
+        return Ok(());
+    }
+    match Header::read_commented(&commented_cells(line)) {
+        Some(header) if layout.origin == Origin::Comment && header != layout.header => {
+            Err(place.refuse(SECOND_HEADER))
+        }
+        Some(header) if layout.origin == Origin::Positions && !headerless::agrees_with(&header) => {
+            Err(place.refuse(SECOND_HEADER))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,67 @@
+//! Rows that no header explains: `dice faces target [modulus]`, or `expression target`.
+
+use super::cells::{Cells, Separator};
+use super::header::{Field, Header};
+use super::place::Place;
+use crate::Dice;
+use crate::cli::expression;
+use crate::cli::message::excerpt;
+use crate::cli::number::{self, NumberError};
+use crate::cli::status::Refusal;
+
+const NUMBERED: [Field; 4] = [Field::Dice, Field::Faces, Field::Target, Field::Modulus];
+const EXPRESSION: [Field; 2] = [Field::Dice, Field::Target];
+const BOTH_FORMS: &str = "a header names dice and one of target, at-least, at-most; without one, a row is 'dice faces target [modulus]' or 'expression target'";
+
+pub fn columns(cells: &Cells) -> Header {
+    Header::of_fields(if expression::mentions_dice(cells.get(0)) { &EXPRESSION } else { &NUMBERED })
+}
+
+/// Whether rows without a header are read the way `header` says.
+pub fn agrees_with(header: &Header) -> bool {
+    [&NUMBERED[..], &NUMBERED[..3], &EXPRESSION].iter().any(|fields| *header == Header::of_fields(fields))
+}
+
+/// The first cell that is filled, but with neither a number nor dice.
+pub fn first_word(cells: &Cells) -> Option<usize> {
+    let is_number = |cell| matches!(number::sum(cell), Ok(_) | Err(NumberError::OutOfRange(_)));
+    cells.iter().position(|cell| !cell.is_empty() && !is_number(cell) && cell.parse::<Dice>().is_err())
+}
+
+/// Why a row is no question, given its [`first_word`].
+pub fn refuse_word(cells: &Cells, position: usize, place: &Place) -> Refusal {
+    let cell = cells.get(position);
+    let looks_like_dice = position == 0
+        && cell.contains(|character: char| character.is_ascii_digit())
+        && expression::mentions_dice(cell);
+    let reason = match (expression::parse(cell), number::sum(cell)) {
+        _ if cell.contains('\0') => {
+            "this is UTF-16 without a byte order mark, or no text at all; save it as UTF-8".into()
+        }
+        (Err(refusal), _) if looks_like_dice => refusal.message,
+        (_, not_a_number) => {
+            format!("'{}': {}", excerpt(cell), not_a_number.err().unwrap_or(NumberError::NotANumber))
+        }
+    };
+    let split = if cells.separator == Separator::COMMA {
+        "\n  the row is split at commas, so a cell that holds one needs quotes"
+    } else {
+        ""
+    };
+    place.refuse_cell(position, format_args!("{reason}{split}\n  {BOTH_FORMS}"))
+}
+
+/// Refuses a first question, split into `cells`, that is another question when split at spaces.
+pub fn refuse_two_readings(text: &str, cells: &Cells, place: &Place) -> Result<(), Refusal> {
+    let by_spaces = Cells::of(text, Some(Separator::Spaces));
+    if is_question(cells) && is_question(&by_spaces) && !cells.iter().eq(by_spaces.iter()) {
+        let marks = if cells.separator == Separator::TAB { "tabs" } else { "commas" };
+        return Err(place.refuse(format!("this row reads one way by {marks} and another by spaces; use one separator, once between cells, or add a header")));
+    }
+    Ok(())
+}
+
+fn is_question(cells: &Cells) -> bool {
+    let lengths = if expression::mentions_dice(cells.get(0)) { 2..=2 } else { 3..=4 };
+    lengths.contains(&cells.len()) && first_word(cells).is_none()
+}
