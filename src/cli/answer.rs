@@ -14,12 +14,12 @@ use super::unit::{self, Unit};
 use super::{chart, message, rows};
 use crate::core::arith::share::Share;
 use crate::core::plan::cost::Estimate;
-use crate::{Error, Method, Query, Ratio, Stats};
+use crate::{Dice, Error, Method, Modulus, Query, Ratio, Stats};
 
 /// A failed check does not keep the answer from being printed.
 pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
     let Request { dice, settings, .. } = request;
-    let bar = Bar::new(matches!(request.question, Question::Rows(_)));
+    let bar = Bar::new();
     let on_estimate = |estimate: Estimate| {
         if settings.explain {
             message::say(format_args!(
@@ -35,9 +35,15 @@ pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
     match &request.question {
         Question::Rows(Selection { sums, cumulative }) => {
             match query.row_pairs(sums.clone(), *cumulative).map_err(refused)? {
-                Some(pairs) => rows::print_pairs(request, pairs, out)?,
+                Some(pairs) => {
+                    bar.make_way_for_rows();
+                    rows::print_pairs(request, pairs, out)?;
+                }
                 None => {
-                    rows::print(request, query.rows_in(sums.clone(), *cumulative).map_err(refused)?, out)?
+                    let mut rows = query.rows_in(sums.clone(), *cumulative).map_err(refused)?;
+                    rows.prepare();
+                    bar.make_way_for_rows();
+                    rows::print(request, rows, out)?;
                 }
             }
         }
@@ -102,7 +108,7 @@ fn refusal(request: &Request, error: Error) -> Refusal {
             let could_reduce = (is_rows || is_count)
                 && modulus.is_none()
                 && units == &[Unit::Count]
-                && dice.shape().is_fair();
+                && modulus_would_help(dice);
             let remedies = [
                 (settings.method != Method::Auto).then_some("--method auto"),
                 could_reduce.then_some("a modulus (-m 1e9+7)"),
@@ -116,6 +122,12 @@ fn refusal(request: &Request, error: Error) -> Refusal {
     };
     let refusal = Refusal::from(error);
     Refusal { message: format!("{}\n  {advice}", refusal.message), ..refusal }
+}
+
+/// Counts of a word or two gain nothing from a modulus.
+fn modulus_would_help(dice: &Dice) -> bool {
+    let has_long_counts = dice.total().digit_count() > i128::from(u128::MAX.ilog10());
+    has_long_counts && Modulus::new(1_000_000_007).is_ok_and(|prime| dice.shape().can_count_modulo(prime))
 }
 
 fn print_count(request: &Request, count: Share, out: Stdout) -> Result<()> {

@@ -138,6 +138,9 @@ pub struct Args {
     pub digits: Option<u16>,
 
     /// How to lay the answer out (default text)
+    ///
+    /// In JSON, counts and fractions are strings. Most JSON readers round a sum past 2^53, and take a
+    /// chance below 1e-308 for 0.
     #[arg(long, value_name = "NAME", help_heading = PRINT)]
     pub format: Option<Format>,
 

@@ -10,6 +10,7 @@ mod batch;
 mod chart;
 mod expect;
 mod expression;
+mod flag;
 mod message;
 mod number;
 mod output;

@@ -30,7 +30,7 @@ pub enum NumberError {
         "an exponent with a plus sign is a spreadsheet's rounding; write all the digits, or a form like 1e9+7"
     )]
     SpreadsheetExponent,
-    #[error("a sum must start with a power; if a superscript was lost, write {0}")]
+    #[error("a sum must start with a power; write the total, or if a superscript was lost, {0}")]
     LostSuperscript(String),
     #[error("a power of a power is not read; write one power, such as 9^9")]
     Tower,
@@ -132,7 +132,11 @@ impl Reader {
         let offset = signed(self.grouped(tail[1..].trim_start())?, tail);
         if is_digits(head) {
             let with_caret = |base: &str| {
-                Some(format!("{base}^{}{offset:+}", head.strip_prefix(base).filter(|rest| !rest.is_empty())?))
+                Some(format!(
+                    "{base}^{}{offset:+}",
+                    head.strip_prefix(base)
+                        .filter(|rest| (1..=2).contains(&rest.len()) && !rest.starts_with('0'))?
+                ))
             };
             return Err(NumberError::LostSuperscript(
                 with_caret("10").or_else(|| with_caret("2")).unwrap_or("a form like 10^9+7".into()),

@@ -33,10 +33,8 @@ struct Painter {
 }
 
 impl Bar {
-    /// Rows that are printed to the terminal show the progress themselves.
-    pub fn new(prints_rows: bool) -> Self {
-        let enabled = io::stderr().is_terminal() && !(prints_rows && io::stdout().is_terminal());
-        Self { enabled, position: Arc::default(), painter: Mutex::default() }
+    pub fn new() -> Self {
+        Self { enabled: io::stderr().is_terminal(), position: Arc::default(), painter: Mutex::default() }
     }
 
     /// Follows the progress of `query`.
@@ -64,6 +62,13 @@ impl Bar {
         match self.painter.lock().as_deref() {
             Ok(Some(painter)) => painter.bar.suspend(|| super::message::say(line)),
             _ => super::message::say(line),
+        }
+    }
+
+    /// Rows that are printed to the terminal show the progress themselves.
+    pub fn make_way_for_rows(&self) {
+        if io::stdout().is_terminal() {
+            self.clear();
         }
     }
 

@@ -4,6 +4,8 @@
 use super::args::Args;
 use super::expect::Expectation;
 use super::expression;
+use super::flag::{Flag, given};
+use super::message::excerpt;
 use super::output::Format;
 use super::request::{self, Batch, DEFAULT_FACES, Job, Question, Request, Selection, Settings};
 use super::status::Refusal;
@@ -36,29 +38,6 @@ fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {
     if wrong { Err(Refusal::bad_input(message)) } else { Ok(()) }
 }
 
-/// The long names of those of `flags` that were given.
-fn given(args: &Args, flags: &[&'static str]) -> Vec<&'static str> {
-    let is_given = |flag: &&str| match *flag {
-        "--dice" => args.dice.is_some(),
-        "--faces" => args.faces.is_some(),
-        "--target" => args.target.is_some(),
-        "--at-least" => args.at_least.is_some(),
-        "--at-most" => args.at_most.is_some(),
-        "--all" => args.all,
-        "--stats" => args.stats,
-        "--chart" => args.chart,
-        "--cumulative" => args.cumulative.is_some(),
-        "--modulus" => args.modulus.is_some(),
-        "--explain" => args.explain,
-        "--as" => args.units.is_some(),
-        "--probability" => args.probability,
-        "--format" => args.format.is_some(),
-        "--expect" => args.expect.is_some(),
-        _ => false,
-    };
-    flags.iter().copied().filter(is_given).collect()
-}
-
 fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
     let Some(units) = &args.units else {
         return Ok(vec![if args.probability { Unit::Probability } else { Unit::Count }]);
@@ -77,11 +56,11 @@ fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
 
 fn dice(args: &Args) -> Result<Dice, Refusal> {
     match (&args.expression, args.dice) {
-        (Some(text), _) => match given(args, &["--dice", "--faces"]).first() {
+        (Some(text), _) => match given(args, &[Flag::Dice, Flag::Faces]).first() {
             None => expression::parse_argument(text),
             Some(flag) => Err(Refusal::bad_input(format!(
                 "{flag} does not go with the expression '{}'; name the dice one way, as -d 3 -f 8 or as 3d8. To subtract a die, write -1d4, as -d4 is the flag",
-                super::message::excerpt(text)
+                excerpt(text)
             ))),
         },
         (None, Some(count)) => Ok(Dice::new(count, args.faces.unwrap_or(DEFAULT_FACES))?),
@@ -92,9 +71,9 @@ fn dice(args: &Args) -> Result<Dice, Refusal> {
 }
 
 fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
-    let mut questions = given(args, &["--target", "--all", "--stats", "--chart"]);
+    let mut questions = given(args, &[Flag::Target, Flag::All, Flag::Stats, Flag::Chart]);
     if !args.all && !args.chart {
-        questions.extend(given(args, &["--at-least", "--at-most"]).first());
+        questions.extend(given(args, &[Flag::AtLeast, Flag::AtMost]).first());
     }
     if let [first, second, ..] = questions[..] {
         return Err(Refusal::bad_input(format!("{first} and {second} are two questions; leave one out")));
@@ -137,15 +116,18 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
             refuse_if(args.modulus.is_some(), "--stats needs exact counts; leave out --modulus")?;
             refuse_if(is_list, "--format list does not go with --stats; use text, csv, json or jsonl")?;
             if let Some(flag) =
-                given(args, &["--as", "--probability"]).first().filter(|_| units != [Unit::Fraction])
+                given(args, &[Flag::As, Flag::Probability]).first().filter(|_| units != [Unit::Fraction])
             {
                 return Err(Refusal::bad_input(format!(
-                    "{flag} does not go with --stats, except as --as fraction"
+                    "--stats goes with --as fraction alone, not with {flag} for a {}",
+                    units[units.len() - 1].name()
                 )));
             }
         }
         Question::Chart(_) => {
-            if let Some(flag) = given(args, &["--modulus", "--as", "--probability", "--format"]).first() {
+            if let Some(flag) =
+                given(args, &[Flag::Modulus, Flag::As, Flag::Probability, Flag::Format]).first()
+            {
                 return Err(Refusal::bad_input(format!(
                     "{flag} has no effect on a chart; ask for every sum with --all, or for one with -t (--target)"
                 )));
@@ -154,8 +136,9 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
     }
     match units.iter().find(|&&unit| unit != Unit::Count).filter(|_| args.modulus.is_some()) {
         Some(unit) => Err(Refusal::bad_input(format!(
-            "a {} needs exact counts; leave out --modulus, or use --as count",
-            unit.name()
+            "a {} needs exact counts; leave out --modulus or {}",
+            unit.name(),
+            if args.probability { Flag::Probability } else { Flag::As }
         ))),
         None => Ok(()),
     }
@@ -166,13 +149,17 @@ fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
         args.expression.is_some(),
         "an expression does not go with --batch; put it in the file's dice column",
     )?;
-    if let Some(flag) = given(args, &["--dice", "--target", "--at-least", "--at-most", "--expect"]).first() {
+    if let Some(flag) =
+        given(args, &[Flag::Dice, Flag::Target, Flag::AtLeast, Flag::AtMost, Flag::Expect]).first()
+    {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch; give the file a column named {}",
-            &flag[2..]
+            flag.name()
         )));
     }
-    if let Some(flag) = given(args, &["--all", "--stats", "--chart", "--cumulative", "--explain"]).first() {
+    if let Some(flag) =
+        given(args, &[Flag::All, Flag::Stats, Flag::Chart, Flag::Cumulative, Flag::Explain]).first()
+    {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch, which gives one answer a row; leave it out"
         )));

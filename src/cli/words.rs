@@ -9,6 +9,7 @@ use clap::{Arg, Command};
 
 use super::expression::mentions_dice;
 use super::message::{excerpt, for_shell};
+use super::number;
 use super::status::Refusal;
 
 /// Neighbouring words that are no flag and no flag's value.
@@ -20,7 +21,8 @@ struct Group {
 
 struct Valued {
     long_name: String,
-    value: String,
+    /// None while it is still to come.
+    value: Option<String>,
 }
 
 /// The flags as they were, then the whole expression as one last argument.
@@ -31,11 +33,14 @@ pub fn join_expression(
     let mut arguments = arguments.into_iter();
     let mut flags: Vec<OsString> = arguments.next().into_iter().collect();
     let mut groups: Vec<Group> = Vec::new();
-    let mut last_valued = None;
+    let mut last_valued: Option<Valued> = None;
     let (mut in_group, mut flags_ended) = (false, false);
-    while let Some(argument) = arguments.next() {
+    for argument in arguments {
         let word = argument.to_string_lossy().into_owned();
-        if word == "--" && !flags_ended {
+        if let Some(Valued { value: awaited @ None, .. }) = &mut last_valued {
+            *awaited = Some(word);
+            flags.push(argument);
+        } else if word == "--" && !flags_ended {
             flags_ended = true;
         } else if flags_ended || !is_flag(&word) {
             match groups.last_mut().filter(|_| in_group) {
@@ -45,26 +50,15 @@ pub fn join_expression(
             in_group = true;
         } else {
             in_group = false;
+            last_valued = Valued::of(command, &word);
             flags.push(argument);
-            last_valued = awaiting_value(command, &word).and_then(|flag| {
-                flags.push(arguments.next()?);
-                Some(Valued {
-                    long_name: flag.get_long()?.into(),
-                    value: flags.last()?.to_string_lossy().into(),
-                })
-            });
         }
     }
-
-    let lacks_dice = |group: &Group| !mentions_dice(&group.text);
-    match &groups[..] {
-        [] => {}
-        [stray] if stray.after.is_some() && lacks_dice(stray) => return Err(cut_off(None, stray)),
-        [expression] => flags.extend(["--".into(), expression.text.clone().into()]),
-        [stray, expression, ..] if stray.after.is_some() && lacks_dice(stray) => {
-            return Err(cut_off(Some(expression), stray));
-        }
-        [expression, stray, ..] => return Err(cut_off(Some(expression), stray)),
+    // A flag that lacks its value is for clap to report.
+    if !matches!(last_valued, Some(Valued { value: None, .. }))
+        && let Some(expression) = sole_expression(&groups)?
+    {
+        flags.extend(["--".into(), expression.into()]);
     }
     Ok(flags)
 }
@@ -75,28 +69,56 @@ fn is_flag(word: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(|next: char| next == '-' || next.is_ascii_alphabetic()))
 }
 
-/// The flag in `word` whose value is the next argument, if there is one.
-fn awaiting_value<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
-    let valued = || command.get_arguments().filter(|flag| flag.get_action().takes_values());
-    if let Some(name) = word.strip_prefix("--") {
-        return valued()
-            .find(|flag| flag.get_long_and_visible_aliases().is_some_and(|names| names.contains(&name)));
+impl Valued {
+    /// The flag in `word` that takes a value, if there is one.
+    fn of(command: &Command, word: &str) -> Option<Self> {
+        let valued = || command.get_arguments().filter(|flag| flag.get_action().takes_values());
+        let new = |flag: &Arg, value: Option<&str>| {
+            Some(Self { long_name: flag.get_long()?.into(), value: value.map(String::from) })
+        };
+        if let Some(long) = word.strip_prefix("--") {
+            let (name, value) =
+                long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
+            let is_named =
+                |flag: &&Arg| flag.get_long_and_visible_aliases().is_some_and(|names| names.contains(&name));
+            return new(valued().find(is_named)?, value);
+        }
+        // In a cluster such as `-pt7`, the first letter that takes a value takes the rest as that.
+        word.char_indices().find_map(|(position, letter)| {
+            let flag = valued().find(|flag| flag.get_short() == Some(letter))?;
+            let rest = &word[position + 1..];
+            new(flag, (!rest.is_empty()).then(|| rest.trim_start_matches('=')))
+        })
     }
-    // In a cluster such as `-pt`, the first letter that takes a value takes the rest as that.
-    let (position, flag) = word.char_indices().find_map(|(position, letter)| {
-        Some((position, valued().find(|flag| flag.get_short() == Some(letter))?))
-    })?;
-    (position + 1 == word.len()).then_some(flag)
 }
 
-fn cut_off(expression: Option<&Group>, stray: &Group) -> Refusal {
-    let joined = |start: &str| for_shell(&format!("{start} {}", stray.text));
-    let as_value = stray.after.iter().map(|flag| format!("--{} {}", flag.long_name, joined(&flag.value)));
-    let remedies: Vec<String> =
-        as_value.chain(expression.map(|expression| joined(&expression.text))).collect();
-    Refusal::bad_input(format!(
-        "'{}' is cut off from any dice by a flag; put what belongs together in quotes: {}",
-        excerpt(&stray.text),
-        remedies.join(" or ")
-    ))
+fn sole_expression(groups: &[Group]) -> Result<Option<&str>, Refusal> {
+    let is_stray =
+        |group: &&Group| group.as_value().is_some() || (group.after.is_some() && !mentions_dice(&group.text));
+    let Some(stray) = groups.iter().find(is_stray).or(groups.get(1)) else {
+        return Ok(groups.first().map(|group| group.text.as_str()));
+    };
+    let expression = groups.iter().find(|group| !std::ptr::eq(*group, stray));
+    let joined = expression.map(|expression| format!("{} {}", expression.text, stray.text));
+    let as_dice = joined.filter(|text| text.parse::<crate::Dice>().is_ok()).map(|text| for_shell(&text));
+    let remedies: Vec<String> = stray.as_value().into_iter().chain(as_dice).collect();
+    let advice = if remedies.is_empty() {
+        "name the dice in one place, and give each other number its flag, as in -d 30 -f 30 -t 500".into()
+    } else {
+        format!("put what belongs together in quotes: {}", remedies.join(" or "))
+    };
+    Err(Refusal::bad_input(format!("'{}' is cut off by a flag; {advice}", excerpt(&stray.text))))
+}
+
+impl Group {
+    /// `--modulus '10^9 + 7'`, if the first words here could be the end of the number before them.
+    fn as_value(&self) -> Option<String> {
+        let Valued { long_name, value: Some(value) } = self.after.as_ref()? else { return None };
+        let words: Vec<&str> = self.text.split(' ').take(4).collect();
+        let mut continued =
+            (1..=words.len()).rev().map(|taken| format!("{value} {}", words[..taken].join(" ")));
+        continued
+            .find(|whole| number::sum(whole).is_ok())
+            .map(|whole| format!("--{long_name} {}", for_shell(&whole)))
+    }
 }

@@ -141,6 +141,7 @@ fn explain_names_the_dice_and_the_method_that_ran() {
         );
     }
     run("-d 3 -t 10 --explain --method prefix-sum").is(0, "27\n", &["sliding-window"]);
+    run("-d 3 --at-least 3 -p --explain --method rolling").is(0, "1\n", &["method: rolling"]);
     run("-d 3 -t 99 --explain").is(0, "0\n", &["method: none"]);
 }
 

@@ -49,6 +49,10 @@ fn large_numbers_alone_cost_nothing() {
     assert_eq!(answer("-d 1e9 --all --at-least 6e9-1 --format list"), "[1000000000, 1]\n");
     assert_eq!(answer("1000000000d[1,2,4]+d8 --all --at-least 4e9+7 --format list"), "[1, 1]\n");
     assert_eq!(answer("2d1000000000000kh -t 1e12"), "1999999999999\n");
+    // C(10^9, 3) · 5^(10^9 − 3), by Python's pow.
+    assert_eq!(answer("1000000000d6cs6 -t 3 -m 1e9+7"), "6144\n");
+    let squares: Vec<String> = (1..6000).map(|root| (root * root).to_string()).collect();
+    assert_eq!(answer(&format!("d[{}] --all", squares.join(","))), squares.join("\t1\n") + "\t1\n");
     assert!(answer("-d 1 -f 1e18 --stats").contains("p25\t250000000000000000\n"));
 }
 

@@ -180,7 +180,10 @@ proptest! {
     fn any_text_is_read_or_refused_at_a_place(text in "(d|[0-9]{1,2}|999999999999999999|k[hl]?|d[hlF%]|r[or]?|cs|[<>]?=?|[-+*(){},]|\\.\\.|[ !≥−×ｄ]|\\PC){0,10}") {
         match text.parse::<Dice>() {
             Ok(dice) => prop_assert_eq!(dice.to_string().parse(), Ok(dice)),
-            Err(Error::Notation { position, .. }) => prop_assert!(position <= text.chars().count()),
+            Err(Error::Notation { position, suggestions, .. }) => {
+prop_assert!(position <= text.chars().count());
+prop_assert!(suggestions.iter().all(|suggestion| suggestion.parse::<Dice>().is_ok()));
+}
             Err(other) => prop_assert!(false, "{other}"),
         }
     }
@@ -208,7 +211,17 @@ fn spellings_print_in_one_form() {
 
 #[test]
 fn doubtful_spellings_are_refused_with_what_to_type() {
-    let cases: [(&str, &[&str]); 27] = [
+    let cases: [(&str, &[&str]); 37] = [
+        ("'5d10>7'", &["'5d10cs>=7' or '5d10cs>=8'", "--at-least 8"]),
+        ("'2d6r<2'", &["'2d6ro<=2' or '2d6ro<=1' or '2d6rr<=2'"]),
+        ("4d6kh 3", &["try 4d6kh3"]),
+        ("2d6 + 1 d8", &["try '2d6 + 1d8'"]),
+        ("2d6 ro 1", &["'2d6 ro= 1'"]),
+        ("30d30 --modulus=10^9 + 7", &["--modulus '10^9 + 7'"]),
+        ("30d30 -m10^9 +7", &["--modulus '10^9 +7'"]),
+        ("-m 10^9 +7 + 30d30", &["--modulus '10^9 +7'"]),
+        ("-d 30 30 500", &["-d 30 -f 30 -t 500"]),
+        ("2d6 --at-least", &["a value is required"]),
         ("2d6r1", &["  2d6r1\n     ^", "try 2d6ro1 or 2d6rr1"]),
         ("'2d6ro<2'", &["'2d6ro<=2' or '2d6ro<=1'"]),
         ("'5d10cs>7'", &["'5d10cs>=7' or '5d10cs>=8'"]),

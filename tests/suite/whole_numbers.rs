@@ -45,7 +45,8 @@ fn every_spelling_has_its_value() {
 
 #[test]
 fn every_refusal_has_its_reason() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
+        ("a form like 10^9+7", &["1000000000+7", "100+1", "5-7"]),
         ("not a whole number", &["2.5", "2,5", "1.25e1"]),
         ("group of thousands", &["1.000", "1.000.000", "2.500"]),
         ("threes", &["1,0000", "1234,567", "0,500", "1 2"]),

@@ -31,16 +31,10 @@ pub fn run(batch: &Batch, out: Stdout) -> Result<Status> {
     let mut sheet = Sheet::new(Lines::open(&batch.path)?);
     let columns = vec![Column::Detail("line"), Column::Detail("unit"), Column::Value("value")];
     let writer = Writer::new(batch.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
-    let mut run = Run {
-        batch,
-        writer,
-        bar: Bar::new(true),
-        passed: 0,
-        failed: 0,
-        has_checks: false,
-        reader_left: false,
-    };
+    let mut run =
+        Run { batch, writer, bar: Bar::new(), passed: 0, failed: 0, has_checks: false, reader_left: false };
     run.bar.expect(f64::INFINITY);
+    run.bar.make_way_for_rows();
 
     let answered = run.answer_all(&mut sheet);
     let Run { writer, bar, passed, failed, .. } = run;

@@ -108,13 +108,15 @@ fn widest(texts: &[String]) -> usize {
 }
 
 fn rolls(total: &Powers) -> String {
-    let bounds = total.short_bounds();
-    let exponent = bounds.exponent + SHORT_PRECISION as i128 - 1;
+    let exponent = total.digit_count() - 1;
     if exponent < LONGEST_TOTAL {
         let plural = if total.factors().is_empty() { "" } else { "s" };
         return format!("{} roll{plural}", total.digits());
     }
-    let leading =
-        Scaled { numerator: bounds.low, denominator: 10u128.pow(SHORT_PRECISION as u32 - 1), exponent };
+    let leading = Scaled {
+        numerator: total.short_bounds().low,
+        denominator: 10u128.pow(SHORT_PRECISION as u32 - 1),
+        exponent,
+    };
     format!("about {} rolls", Rounded::significant(leading, PERCENT_DIGITS).scientific_text())
 }

@@ -10,7 +10,6 @@ use num_traits::{Pow, ToPrimitive};
 
 use super::bounds::Bounds;
 use super::decimal::{Decimal, DecimalRef};
-use super::modulus::Modulus;
 
 /// The digits in [`Powers::short_bounds`]: as many as leave room in a `u128` to round with.
 pub const SHORT_PRECISION: usize = 20;
@@ -58,12 +57,16 @@ impl Powers {
         self.digits.get_or_init(|| Decimal::from(&self.to_biguint())).view()
     }
 
-    pub fn reduce(&self, modulus: Modulus) -> Decimal {
-        let modulus = BigUint::from(modulus.get());
+    pub fn reduce(&self, modulus: u128) -> u128 {
+        let modulus = BigUint::from(modulus);
         let residues = self.factors.iter().map(|power| power.base.modpow(&power.exponent.into(), &modulus));
-        Decimal::from(
-            &residues.fold(BigUint::ONE % &modulus, |product, residue| product * residue % &modulus),
-        )
+        let product = residues.fold(BigUint::ONE % &modulus, |product, residue| product * residue % &modulus);
+        product.to_u128().expect("a residue is below its modulus")
+    }
+
+    /// Perhaps one too few, for a number just above a power of ten.
+    pub fn digit_count(&self) -> i128 {
+        self.short_bounds().exponent + SHORT_PRECISION as i128
     }
 
     /// The first [`SHORT_PRECISION`] digits.

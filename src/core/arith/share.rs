@@ -82,8 +82,7 @@ impl Share<'_> {
 
     fn is_below_one(self) -> bool {
         // The whole is written out only if it is no longer than the part.
-        let whole_length = self.whole.short_bounds().exponent + SHORT_PRECISION as i128;
-        (self.part.digit_count() as i128) < whole_length || self.part < self.whole.digits()
+        (self.part.digit_count() as i128) < self.whole.digit_count() || self.part < self.whole.digits()
     }
 
     /// Takes ever more digits until they settle `verdict`, which must be monotonic. With all the

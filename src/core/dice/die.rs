@@ -93,6 +93,11 @@ impl Die {
         self.runs.iter().map(Run::len).sum()
     }
 
+    /// The ways in which it can show its lowest value.
+    pub fn lowest_weight(&self) -> &BigUint {
+        &self.runs[0].weight
+    }
+
     pub fn highest(&self) -> i64 {
         self.runs.last().map_or(0, |run| run.last)
     }
@@ -105,6 +110,11 @@ impl Die {
     /// Only the faces in `range`.
     pub fn within(&self, range: RangeInclusive<i64>) -> Self {
         self.runs.iter().filter_map(|run| run.within(&range)).collect()
+    }
+
+    /// Only the faces from 0 to `last`.
+    pub fn up_to(&self, last: u128) -> Self {
+        self.within(0..=last.try_into().unwrap_or(i64::MAX))
     }
 
     /// Matching faces are rolled again, once. Every die counts as rolled twice, so a first roll

@@ -47,6 +47,11 @@ impl Pool {
         u128::from(self.kept()) * self.die.highest() as u128
     }
 
+    /// Whether multiplying its dice out beats a recurrence, which has a term for each lone face.
+    pub fn is_few(&self) -> bool {
+        self.count == 1 || (self.count <= 3 && !self.die.is_shorter_differenced())
+    }
+
     /// The number of its rolls.
     pub fn total(&self) -> Power {
         Power { base: self.die.weight(), exponent: self.count.into() }

@@ -10,6 +10,7 @@ use num_integer::Integer;
 use super::MAX_NUMBER;
 use super::die::{Die, Normalised};
 use super::pool::{Keep, Pool};
+use crate::core::arith::modulus::Modulus;
 use crate::core::arith::powers::Powers;
 
 /// No sum lies beyond ± this.
@@ -196,8 +197,24 @@ impl Shape {
         self.pools.iter().all(|pool| pool.die.is_fair() && pool.step == 1 && pool.keep.is_none())
     }
 
-    /// False if every index is known to be reachable.
+    /// False if every index is known to be reachable: no die skips a face, and each pool's steps are
+    /// bridged by the pools with smaller ones.
     pub fn may_have_gaps(&self) -> bool {
-        self.pools.iter().any(|pool| pool.step > 1 || pool.die.value_count() <= pool.die.highest() as u64)
+        let mut pools: Vec<&Pool> = self.pools.iter().collect();
+        pools.sort_by_key(|pool| pool.step);
+        let bridged = pools.into_iter().try_fold(0, |span, pool| {
+            let is_gapless = pool.step <= span + 1 && pool.die.value_count() > pool.die.highest() as u64;
+            is_gapless.then(|| span + pool.reach() * pool.step)
+        });
+        bridged.is_none()
+    }
+
+    /// Whether the recurrence can run under `modulus`. It divides by each die's lowest weight, and
+    /// only an exact 0 would tell an unreachable sum.
+    pub fn can_count_modulo(&self, modulus: Modulus) -> bool {
+        let divides_well = |pool: &Pool| {
+            pool.keep.is_none() && pool.die.lowest_weight().gcd(&modulus.get().into()) == BigUint::ONE
+        };
+        self.is_fair() || (self.pools.iter().all(divides_well) && !self.may_have_gaps())
     }
 }

@@ -63,13 +63,9 @@ impl Algorithm {
                 classic.start(Residues::new(modulus), uniform, task)
             }
             (Self::InclusionExclusion(method), _) => each_on_its_own(method, window, task.progress),
-            (Self::Recurrence, Some(modulus)) if shape.is_fair() => Box::new(ModularRecurrence::new(
-                &equation(shape, window.last),
-                modulus,
-                window,
-                task.progress,
-            )),
-            // Other dice divide by more than n, and only an exact 0 tells an unreachable sum.
+            (Self::Recurrence, Some(modulus)) if shape.can_count_modulo(modulus) => Box::new(
+                ModularRecurrence::new(&equation(shape, window.last), modulus, window, task.progress),
+            ),
             (_, Some(modulus)) => {
                 let exact = Cursor::new(self.start(Task { modulus: None, ..task }));
                 Box::new(Reduced { exact, residues: Residues::new(modulus) })

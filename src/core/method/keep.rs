@@ -87,7 +87,7 @@ fn worst_kept_faces(die: &Die, keep: Keep, dropped: u64, last: u128) -> Vec<Wors
     let total = die.weight();
     let mut below = BigUint::ZERO;
     let mut faces = Vec::new();
-    for run in die.within(0..=last.try_into().unwrap_or(i64::MAX)).runs() {
+    for run in die.up_to(last).runs() {
         for value in run.first..=run.last {
             let worse = match keep.end {
                 End::Highest => below.clone(),

@@ -21,6 +21,10 @@ pub fn product(pools: &[Pool], last: u128, mut progress: Progress) -> Polynomial
 /// The counts of one pool, as far as index `last`.
 pub fn polynomial(pool: &Pool, last: u128, progress: &Progress) -> Polynomial {
     let last = last.min(pool.reach() * pool.step);
+    if pool.keep.is_none() && pool.is_few() {
+        let die = pool.die.up_to(last / pool.step.max(1)).polynomial(pool.step, false);
+        return (0..pool.count).fold(Polynomial::one(), |product, _| product.times(&die, last));
+    }
     let Some(keep) = pool.keep else {
         let solution = Solution::new(Equation::of_product(&factors_of(pool, last), last), last);
         return solution.inspect(|term| progress.report(term.exponent, last)).collect();

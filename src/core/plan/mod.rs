@@ -4,6 +4,7 @@
 
 pub mod cost;
 mod fair_costs;
+mod fold_costs;
 pub mod printing;
 mod product_costs;
 mod sizes;
@@ -15,19 +16,10 @@ use super::method::algorithm::{Algorithm, Classic};
 use super::method::inclusion_exclusion::{InclusionExclusion, Summation};
 use super::method::pass::Pass;
 use cost::Cost;
-use printing::Printing;
 use sizes::Sizes;
 
 /// A second thread pays for itself on streams that last longer than this.
 const THREAD_NANOS: f64 = 2e6;
-/// Adding a count to a running total: for the row, and for each of its words.
-const FOLD_ROW: f64 = 8.0;
-const FOLD_WORD: f64 = 0.8;
-/// What a row takes while it is held for reversing, beside its digits; and the slack of a vector.
-const HELD_ROW_BYTES: f64 = 24.0;
-const HELD_SLACK: f64 = 1.5;
-/// So much printed text may be held to save half the counting.
-const HELD_TEXT_BYTES: f64 = 3e6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Planned {
@@ -67,69 +59,92 @@ impl<'a> Planner<'a> {
 
     /// The sum of the counts in `window`: added up, or as all rolls less those on either side.
     pub fn count(&self, window: Option<Window>) -> CountPlan {
-        let plan = |windows: &[Option<Window>], complement: bool| {
-            let passes: Vec<Planned> =
-                windows.iter().flatten().map(|&part| self.pass(part, Purpose::Sums(&[part]))).collect();
-            let total = if complement { self.total() } else { Cost::default() };
-            CountPlan {
-                cost: passes.iter().map(|planned| planned.cost).sum::<Cost>() + total,
-                passes,
-                complement,
-            }
+        let Some(window) = window.filter(|window| window.len() > 1 || self.shape.span() == 0) else {
+            return self.sum_of(&[window], false);
         };
-        let outside = window.map(|window| [window.below(), Window::new(window.last + 1, self.shape.span())]);
-        match outside {
-            Some([None, None]) => plan(&[], true),
-            Some(outside) if window.is_some_and(|window| window.len() > 1) => {
-                let (direct, complement) = (plan(&[window], false), plan(&outside, true));
-                if complement.cost.is_better_than(direct.cost) { complement } else { direct }
-            }
-            _ => plan(&[window], false),
+        let complement =
+            self.sum_of(&[window.below(), Window::new(window.last + 1, self.shape.span())], true);
+        if complement.passes.is_empty() {
+            return complement;
+        }
+        let direct = self.sum_of(&[Some(window)], false);
+        if complement.cost.is_better_than(direct.cost) { complement } else { direct }
+    }
+
+    /// As [`Self::count`], for a count that is the whole answer: a named method must really run.
+    pub fn single_count(&self, window: Option<Window>) -> CountPlan {
+        let needs_no_method = window == Some(self.shape.whole());
+        if needs_no_method && self.method != Method::Auto {
+            self.sum_of(&[window], false)
+        } else {
+            self.count(window)
+        }
+    }
+
+    fn sum_of(&self, windows: &[Option<Window>], complement: bool) -> CountPlan {
+        let passes: Vec<Planned> =
+            windows.iter().flatten().map(|&part| self.pass(part, Purpose::Sums(&[part]))).collect();
+        let total = if complement { self.total() } else { Cost::default() };
+        CountPlan {
+            cost: passes.iter().map(|planned| planned.cost).sum::<Cost>() + total,
+            passes,
+            complement,
         }
     }
 
     /// The cheapest pass over `window` by the method that was asked for.
     pub fn pass(&self, window: Window, purpose: Purpose) -> Planned {
-        let span = self.shape.span();
-        let is_fair = self.shape.is_fair();
-        let mut best: Option<Planned> = None;
-        let mut consider = |algorithm: Algorithm, mirrored: bool, cost: Cost| {
-            let streams = matches!(algorithm, Algorithm::Recurrence | Algorithm::ReturningRecurrence)
-                && window.len() > 1;
-            let threaded = streams && cost.nanos > THREAD_NANOS;
-            if best.is_none_or(|best| cost.is_better_than(best.cost)) {
-                best = Some(Planned {
-                    pass: Pass { algorithm, window, modulus: self.modulus, mirrored, threaded },
-                    cost,
-                });
-            }
+        let algorithms = self.algorithms();
+        let upward = algorithms.iter().map(|&algorithm| self.upward(algorithm, window, purpose));
+        let is_nearer_the_top = window.first > self.shape.span() - window.last;
+        let downward =
+            if is_nearer_the_top { self.downward(&algorithms, window, purpose) } else { Vec::new() };
+        let better =
+            |best: Planned, other: Planned| if other.cost.is_better_than(best.cost) { other } else { best };
+        upward.chain(downward).reduce(better).expect("some algorithm takes any dice")
+    }
+
+    fn upward(&self, algorithm: Algorithm, window: Window, purpose: Purpose) -> Planned {
+        let cost = match algorithm {
+            Algorithm::InclusionExclusion(method) => self.inclusion_exclusion(method, window, purpose),
+            _ => self.streaming(algorithm, window) + self.folding(window, purpose),
         };
-        let nearer_the_top = window.first > span - window.last;
-        let mirror = (nearer_the_top && !is_fair).then(|| self.shape.mirrored());
-        let from_the_top = mirror
-            .as_ref()
-            .map_or(Self { ..*self }, |mirror| Planner::new(mirror, self.modulus, self.method));
-        for algorithm in self.algorithms() {
-            if let Algorithm::InclusionExclusion(method) = algorithm {
-                consider(algorithm, false, self.inclusion_exclusion(method, window, purpose));
-                continue;
-            }
-            let folding = self.folding(window, purpose);
-            consider(algorithm, false, self.streaming(algorithm, window) + folding);
-            if nearer_the_top {
-                let down = from_the_top.streaming(algorithm, window.mirrored(span));
-                consider(algorithm, true, down + folding + self.holding(window, purpose));
-                let may_return =
-                    matches!((algorithm, purpose), (Algorithm::Recurrence, Purpose::Rows)) && is_fair;
-                if may_return
-                    && self.modulus.is_none()
-                    && product_costs::fits_decimal_limbs(self.shape, window.last)
-                {
-                    consider(Algorithm::ReturningRecurrence, false, down + down);
-                }
-            }
+        self.planned(algorithm, window, false, cost)
+    }
+
+    /// The passes that start from the highest sum. Inclusion-exclusion finds the nearer end itself.
+    fn downward(&self, algorithms: &[Algorithm], window: Window, purpose: Purpose) -> Vec<Planned> {
+        let mirror = (!self.shape.is_fair()).then(|| self.shape.mirrored());
+        let from_the_top = Planner::new(mirror.as_ref().unwrap_or(self.shape), self.modulus, self.method);
+        let way_down = |algorithm| from_the_top.streaming(algorithm, window.mirrored(self.shape.span()));
+        let afterwards = self.folding(window, purpose) + self.holding(window, purpose);
+        let streams =
+            algorithms.iter().filter(|algorithm| !matches!(algorithm, Algorithm::InclusionExclusion(_)));
+        let mut passes: Vec<Planned> = streams
+            .map(|&algorithm| self.planned(algorithm, window, true, way_down(algorithm) + afterwards))
+            .collect();
+
+        // Rather than hold the rows, the exact recurrence can turn around and go the same way back.
+        let can_return = matches!(purpose, Purpose::Rows)
+            && self.modulus.is_none()
+            && self.shape.is_fair()
+            && self.allows(Algorithm::Recurrence);
+        if can_return && product_costs::fits_decimal_limbs(self.shape, window.last) {
+            let one_way = way_down(Algorithm::Recurrence);
+            passes.push(self.planned(Algorithm::ReturningRecurrence, window, false, one_way + one_way));
         }
-        best.expect("some algorithm takes any dice")
+        passes
+    }
+
+    fn planned(&self, algorithm: Algorithm, window: Window, mirrored: bool, cost: Cost) -> Planned {
+        let streams =
+            matches!(algorithm, Algorithm::Recurrence | Algorithm::ReturningRecurrence) && window.len() > 1;
+        let threaded = streams && cost.nanos > THREAD_NANOS;
+        Planned { pass: Pass { algorithm, window, modulus: self.modulus, mirrored, threaded }, cost }
+    }
+
+    fn allows(&self, algorithm: Algorithm) -> bool {
+        [Method::Auto, algorithm.method()].contains(&self.method)
     }
 
     /// The algorithms that take these dice, within the method that was asked for.
@@ -147,7 +162,7 @@ impl<'a> Planner<'a> {
         let classics = [Classic::Rolling, Classic::SlidingWindow, Classic::Convolution]
             .map(|classic| Algorithm::Classic(classic, uniform));
         let all = direct.chain([Algorithm::Recurrence]).chain(classics);
-        all.filter(|algorithm| [Method::Auto, algorithm.method()].contains(&self.method)).collect()
+        all.filter(|&algorithm| self.allows(algorithm)).collect()
     }
 
     /// Counting upward from index 0 to the end of `window`.
@@ -179,98 +194,6 @@ impl<'a> Planner<'a> {
                 let rows_each = window.len() as f64 / samples.len() as f64;
                 in_turn(&mut samples.map(|index| cost(Window::at(index)))).repeated(rows_each)
             }
-        }
-    }
-
-    fn folding(&self, window: Window, purpose: Purpose) -> Cost {
-        match purpose {
-            Purpose::Rows => Cost::default(),
-            Purpose::Sums(_) | Purpose::Search { .. } => self.running_total(window),
-        }
-    }
-
-    /// Counts that come from the top are held if they are wanted in order.
-    fn holding(&self, window: Window, purpose: Purpose) -> Cost {
-        match purpose {
-            Purpose::Sums(_) => Cost::default(),
-            Purpose::Rows | Purpose::Search { .. } => {
-                let bytes = self.row_count(window)
-                    * (HELD_ROW_BYTES + self.words(window) * sizes::WORD_BYTES)
-                    * HELD_SLACK;
-                Cost::new(bytes / 2.0, bytes)
-            }
-        }
-    }
-
-    pub fn running_total(&self, window: Window) -> Cost {
-        Cost::time(self.row_count(window) * (FOLD_ROW + self.words(window) * FOLD_WORD))
-    }
-
-    /// Computing the number of all rolls.
-    pub fn total(&self) -> Cost {
-        if self.modulus.is_some() { Cost::default() } else { sizes::power_digits(self.sizes.total) }
-    }
-
-    /// The mean and the variance. Pools that keep only some dice have no formula.
-    pub fn moments(&self) -> Cost {
-        let keeping = self.shape.pools().iter().filter(|pool| pool.keep.is_some());
-        let cost = |pool| {
-            product_costs::pool_polynomial(pool, u128::MAX)
-                + sizes::power_digits(2.0 * Sizes::of_pools(std::slice::from_ref(pool)).total).repeated(6.0)
-        };
-        keeping.map(cost).sum()
-    }
-
-    /// Printing a row for each index in `window`: its count, or a sum of the counts in `summed`.
-    pub fn printing_rows(&self, printing: Printing, window: Window, summed: Option<Window>) -> Cost {
-        let words = self.words(summed.map_or(window, |summed| self.largest_in(summed)));
-        let rows = self.row_count(window);
-        let sum_digits = f64::from(self.shape.sum_at(window.last).unsigned_abs().max(1).ilog10());
-        printing.cost(rows, words, self.sizes) + Cost { output: rows * sum_digits, ..Cost::default() }
-    }
-
-    /// Printing the sum of the counts in `window`.
-    pub fn printing_count(&self, printing: Printing, window: Window) -> Cost {
-        printing.cost(1.0, self.words(self.largest_in(window)), self.sizes)
-    }
-
-    /// Whether the upper half of the rows can be printed from the lower half's counts and held.
-    pub fn can_hold_upper_rows(&self, printing: Printing) -> bool {
-        let text = self.printing_rows(printing, self.shape.whole(), None).output;
-        self.shape.is_fair() && printing.only_rounds() && text / 2.0 < HELD_TEXT_BYTES
-    }
-
-    /// What a pass costs until it gives its first count.
-    pub fn until_first_row(&self, planned: Planned) -> Cost {
-        let first = Window::at(planned.pass.window.first);
-        match planned.pass.algorithm {
-            Algorithm::InclusionExclusion(method) => self.inclusion_exclusion(method, first, Purpose::Rows),
-            algorithm @ (Algorithm::Recurrence | Algorithm::SparseRecurrence) if !planned.pass.mirrored => {
-                let early = self.streaming(algorithm, first)
-                    + product_costs::equation(self.shape, planned.pass.window.last);
-                if early.memory < planned.cost.memory { early } else { planned.cost }
-            }
-            _ => planned.cost,
-        }
-    }
-
-    /// Roughly where the counts in `window` are longest.
-    fn largest_in(&self, window: Window) -> Window {
-        Window::at((self.shape.span() / 2).clamp(window.first, window.last))
-    }
-
-    fn row_count(&self, window: Window) -> f64 {
-        product_costs::reachable(self.shape, window)
-    }
-
-    /// The mean length of the counts as they are given out.
-    fn words(&self, window: Window) -> f64 {
-        match self.modulus {
-            Some(modulus) => f64::from(modulus.get().ilog2() + 1) / 64.0,
-            None if self.shape.is_fair() || window.first <= self.shape.span() - window.last => {
-                self.sizes.mean(window)
-            }
-            None => Sizes::of(&self.shape.mirrored()).mean(window.mirrored(self.shape.span())),
         }
     }
 }

@@ -17,6 +17,8 @@ const SPARSE_TERM: f64 = 70.0;
 const SPARSE_TERM_BYTES: f64 = 48.0;
 /// Deriving the equation of one small polynomial.
 const EQUATION_SETUP: f64 = 1500.0;
+/// Deriving an equation multiplies, and holds, about so many polynomials for each factor.
+const EQUATION_POLYNOMIALS: f64 = 4.0;
 const MODULAR_ROW: f64 = 7.0;
 const MODULAR_TERM: f64 = 1.7;
 const DECIMAL_ROW: f64 = 25.0;
@@ -27,70 +29,107 @@ const DECIMAL_WORD_TERM: f64 = 0.5;
 /// Dividing a big integer by a word, for each word of it.
 const WORD_DIVISION: f64 = 3.5;
 
-/// Bounds on the recurrence of some pools.
+/// Bounds on the polynomial D of an [`Equation`](crate::core::method::recurrence::equation::Equation),
+/// or on one pool's share of it. The recurrence has a term for each of D's.
+#[derive(Clone, Copy)]
 struct Outline {
     terms: f64,
+    /// The degree, which is how far back the recurrence reaches.
     depth: f64,
-    /// Of the coefficients that do not depend on n.
-    factor_bits: f64,
+    coefficient_bits: f64,
     lead_bits: f64,
+    /// Deriving the equation.
     setup: Cost,
 }
 
 impl Outline {
     fn new(pools: &[Pool], last: u128) -> Self {
-        let cells = last as f64 + 1.0;
         let mut outline =
-            Self { terms: 1.0, depth: 0.0, factor_bits: 0.0, lead_bits: 0.0, setup: Cost::default() };
-        let mut differenced_steps: Vec<u128> = Vec::new();
+            Self { terms: 1.0, depth: 0.0, coefficient_bits: 0.0, lead_bits: 0.0, setup: Cost::default() };
+        let mut differenced_step = None;
         for pool in pools {
-            let step = pool.step as f64;
-            let (mut terms, mut degree) = (pool.die.term_count() as f64, pool.die.highest() as f64 * step);
-            if pool.keep.is_some() {
-                (terms, degree) = (reachable_in(pool, last), pool.reach() as f64 * step);
-                outline.factor_bits += 64.0 * Sizes::of_pools(std::slice::from_ref(pool)).total;
-                outline.setup = outline.setup + pool_polynomial(pool, last);
-            } else {
-                let heaviest = pool.die.runs().iter().map(|run| log2(&run.weight)).fold(0.0, f64::max);
-                outline.factor_bits += heaviest + terms.log2() / 2.0;
-                outline.lead_bits += log2(&pool.die.runs()[0].weight);
+            outline = outline.times(Self::of_pool(pool, last), last);
+            // Pools with one step share their factor 1 − x^step.
+            if pool.keep.is_none()
+                && pool.die.is_shorter_differenced()
+                && differenced_step.replace(pool.step) != Some(pool.step)
+            {
+                let difference = Self {
+                    terms: 2.0,
+                    depth: pool.step as f64,
+                    coefficient_bits: 0.0,
+                    lead_bits: 0.0,
+                    setup: Cost::default(),
+                };
+                outline = outline.times(difference, last);
             }
-            if pool.keep.is_none() && pool.die.is_shorter_differenced() {
-                degree += step;
-                if differenced_steps.last() != Some(&pool.step) {
-                    differenced_steps.push(pool.step);
-                    (terms, degree) = (2.0 * terms, degree + step);
-                }
-            }
-            let words = outline.factor_bits / 64.0;
-            let products = 3.0 * outline.terms * terms * (SPARSE_TERM + sizes::product(words, 1.0));
-            outline.setup = outline.setup + Cost::time(EQUATION_SETUP + products);
-            // Lags past the last index are dropped, which leaves only the 1 of 1 − x for huge dice.
-            outline.depth += if pool.die.is_fair() && pool.keep.is_none() && degree > cells + 2.0 * step {
-                step
-            } else {
-                degree
-            };
-            outline.depth = outline.depth.min(cells);
-            outline.terms = (outline.terms * terms).min(outline.depth + 1.0);
         }
-        let first = sizes::power_digits(Sizes::of_pools(pools).at(0));
-        outline.setup = outline.setup
-            + first
-            + Cost::new(0.0, 4.0 * outline.terms * term_bytes(outline.factor_bits / 64.0));
         outline
     }
 
-    fn fits_decimal_limbs(&self, pools: &[Pool], last: u128) -> bool {
-        let span: f64 = pools.iter().map(|pool| pool.reach() as f64 * pool.step as f64).sum();
-        self.factor_bits + (4.0 * span + self.depth).log2() < f64::from(FACTOR_LIMIT.ilog2())
+    fn of_pool(pool: &Pool, last: u128) -> Self {
+        let step = pool.step as f64;
+        if pool.keep.is_some() {
+            let bits = 64.0 * Sizes::of_pool(pool).total;
+            let (terms, depth) = (reachable_in(pool, last), pool.reach() as f64 * step);
+            return Self {
+                terms,
+                depth,
+                coefficient_bits: bits,
+                lead_bits: 0.0,
+                setup: pool_polynomial(pool, last),
+            };
+        }
+        // Terms past the last index are dropped, which leaves nothing of a huge die's 1 − x^f.
+        let ends =
+            pool.die.runs().iter().flat_map(|run| [run.first, run.last + 1]).map(|face| face as f64 * step);
+        let depth = match pool.die.is_shorter_differenced() {
+            true => ends.filter(|&lag| lag <= last as f64).fold(0.0, f64::max),
+            false => pool.die.highest() as f64 * step,
+        };
+        let terms = pool.die.term_count() as f64;
+        let heaviest = pool.die.runs().iter().map(|run| log2(&run.weight)).fold(0.0, f64::max);
+        let lead_bits = log2(pool.die.lowest_weight());
+        Self {
+            terms,
+            depth,
+            coefficient_bits: heaviest + terms.log2() / 2.0,
+            lead_bits,
+            setup: Cost::time(EQUATION_SETUP),
+        }
+    }
+
+    fn times(self, factor: Self, last: u128) -> Self {
+        let depth = (self.depth + factor.depth).min(last as f64);
+        let terms = (self.terms * factor.terms).min(depth + 1.0);
+        let coefficient_bits = self.coefficient_bits + factor.coefficient_bits;
+        let product =
+            SPARSE_TERM + sizes::product(self.coefficient_bits / 64.0, factor.coefficient_bits / 64.0);
+        let nanos = self.setup.nanos
+            + factor.setup.nanos
+            + EQUATION_POLYNOMIALS * self.terms * factor.terms * product;
+        let memory = factor.setup.memory
+            + self.setup.memory.max(EQUATION_POLYNOMIALS * terms * term_bytes(coefficient_bits / 64.0));
+        Self {
+            terms,
+            depth,
+            coefficient_bits,
+            lead_bits: self.lead_bits + factor.lead_bits,
+            setup: Cost::new(nanos, memory),
+        }
+    }
+
+    /// The factors of a step are a few times D's coefficients times the span.
+    fn fits_decimal_limbs(&self, shape: &Shape, last: u128) -> bool {
+        self.coefficient_bits + (4.0 * shape.span() as f64 + self.depth).log2()
+            < f64::from(FACTOR_LIMIT.ilog2())
             && self.lead_bits + (last as f64).log2() < f64::from(DIVISOR_LIMIT.ilog2())
     }
 }
 
 /// Whether the exact recurrence can run on decimal limbs as far as `last`.
 pub fn fits_decimal_limbs(shape: &Shape, last: u128) -> bool {
-    Outline::new(shape.pools(), last).fits_decimal_limbs(shape.pools(), last)
+    Outline::new(shape.pools(), last).fits_decimal_limbs(shape, last)
 }
 
 /// Deriving the recurrence.
@@ -103,19 +142,23 @@ pub fn recurrence(shape: &Shape, window: Window, sizes: Sizes, modulus: Option<M
     let outline = Outline::new(shape.pools(), window.last);
     let rows = window.last as f64 + 1.0;
     let steps = match modulus {
-        Some(modulus) if shape.is_fair() => {
+        Some(modulus) if shape.can_count_modulo(modulus) => {
             let passes = passes(modulus);
             Cost::new(
                 passes * rows * (MODULAR_ROW + outline.terms * MODULAR_TERM),
                 passes * 3.0 * outline.depth * WORD_BYTES,
             )
         }
-        _ if outline.fits_decimal_limbs(shape.pools(), window.last) => {
+        _ if outline.fits_decimal_limbs(shape, window.last) => {
             let words = sizes.mean(Window { first: 0, ..window });
             let row = DECIMAL_ROW
                 + words * DECIMAL_WORD
                 + outline.terms * (DECIMAL_ROW_TERM + words * DECIMAL_WORD_TERM);
-            Cost::new(rows * row, (outline.depth + 20.0) * sizes::bytes(1.5 * sizes.peak(window.last) + 2.0))
+            sizes::power_digits(sizes.at(0))
+                + Cost::new(
+                    rows * row,
+                    (outline.depth + 20.0) * sizes::bytes(1.5 * sizes.peak(window.last) + 2.0),
+                )
         }
         _ => return sparse_recurrence(shape, window, sizes),
     };
@@ -132,8 +175,7 @@ pub fn pools(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
     let mut cost = conversions(shape, window, sizes);
     let (mut terms, mut span, mut words) = (1.0, 0.0, 0.0);
     for (position, pool) in shape.pools().iter().enumerate() {
-        let (pool_terms, pool_words) =
-            (reachable_in(pool, last), Sizes::of_pools(std::slice::from_ref(pool)).peak(last));
+        let (pool_terms, pool_words) = (reachable_in(pool, last), Sizes::of_pool(pool).peak(last));
         cost = cost + pool_polynomial(pool, last);
         if position > 0 {
             cost.nanos += terms * pool_terms * (SPARSE_TERM + sizes::product(words, pool_words));
@@ -151,6 +193,14 @@ pub fn pool_polynomial(pool: &Pool, last: u128) -> Cost {
     let last = last.min(pool.reach() * pool.step);
     let sizes = Sizes::of_pools(alone);
     let (words, sums) = (sizes.peak(last), reachable_in(pool, last));
+    if pool.keep.is_none() && pool.is_few() {
+        let all_but_one = reachable_in(&Pool { count: pool.count - 1, ..pool.clone() }, last);
+        let faces = reachable_in(&Pool { count: 1, ..pool.clone() }, last);
+        return Cost::new(
+            (all_but_one + 1.0) * faces * (SPARSE_TERM + sizes::product(words, 1.0)),
+            (sums + faces) * term_bytes(words),
+        );
+    }
     let Some(keep) = pool.keep else {
         return solution(alone, last, sizes) + Cost::new(sums * SPARSE_TERM, sums * term_bytes(words));
     };
@@ -179,9 +229,11 @@ fn solution(pools: &[Pool], last: u128, sizes: Sizes) -> Cost {
     let words = sizes.mean(Window { first: 0, last });
     let term = SPARSE_TERM
         + 3.0 * sizes::product(1.0, 1.0)
-        + sizes::product(words, outline.factor_bits / 64.0 + 1.0);
+        + sizes::product(words, outline.coefficient_bits / 64.0 + 1.0);
+    let first = Cost::time(sizes::product_tree(sizes.at(0)));
     let pending = (outline.depth + 1.0).min(rows * outline.terms);
     outline.setup
+        + first
         + Cost::new(
             rows * (outline.terms * term + words * WORD_DIVISION),
             pending * term_bytes(sizes.peak(last)),

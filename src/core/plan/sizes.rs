@@ -40,6 +40,10 @@ impl Sizes {
         Self { symmetric_over: shape.is_fair().then_some(shape.span()), ..Self::of_pools(shape.pools()) }
     }
 
+    pub fn of_pool(pool: &Pool) -> Self {
+        Self::of_pools(std::slice::from_ref(pool))
+    }
+
     pub fn of_pools(pools: &[Pool]) -> Self {
         let mut sizes = Self { total: 0.0, first: 0.0, growth: 0.0, dice: 0.0, symmetric_over: None };
         for pool in pools {
@@ -48,7 +52,7 @@ impl Sizes {
             sizes.dice += count;
             if !pool.die.is_fair() || pool.keep.is_some() {
                 sizes.first +=
-                    count * if pool.keep.is_some() { die } else { log2(&pool.die.runs()[0].weight) / 64.0 };
+                    count * if pool.keep.is_some() { die } else { log2(pool.die.lowest_weight()) / 64.0 };
                 sizes.growth = sizes.growth.max(die);
             }
         }

@@ -11,6 +11,7 @@ use crate::core::arith::ratio::Ratio;
 use crate::core::arith::tally::Tally;
 use crate::core::dice::shape::Window;
 use crate::core::error::Error;
+use crate::core::method::Method;
 use crate::core::plan::CountPlan;
 use crate::core::plan::cost::Cost;
 use crate::core::plan::printing::Printing;
@@ -86,7 +87,7 @@ impl Query<'_> {
     pub fn chance(&self, sums: impl RangeBounds<i128>) -> Result<Ratio, Error> {
         self.exact_planner()?;
         let window = self.window(sums);
-        if window == Some(self.dice.shape().whole()) {
+        if window == Some(self.dice.shape().whole()) && self.method == Method::Auto {
             self.approve([], Cost::default())?;
             return Ok(Ratio::new(1.into(), Arc::default()));
         }
@@ -97,7 +98,7 @@ impl Query<'_> {
 
     fn count_window(&self, window: Option<Window>, printing: Printing) -> Result<Decimal, Error> {
         let planner = self.planner()?;
-        let plan = planner.count(window);
+        let plan = planner.single_count(window);
         let printing = window.map(|window| planner.printing_count(printing, window)).unwrap_or_default();
         let mut budget = self.approve_whole(&plan.passes, plan.cost + printing)?;
         Ok(self.run_count(&plan, &mut budget).into_decimal())
@@ -106,7 +107,9 @@ impl Query<'_> {
     pub(super) fn run_count(&self, plan: &CountPlan, budget: &mut Budget) -> Tally {
         let mut count = Tally::new(self.modulus);
         match self.modulus {
-            Some(modulus) if plan.complement => count.add(self.dice.total().reduce(modulus).view()),
+            Some(modulus) if plan.complement => {
+                count.add(Decimal::from(self.dice.total().reduce(modulus.get())).view())
+            }
             None if plan.complement => count.add(self.dice.total().digits()),
             _ => {}
         }

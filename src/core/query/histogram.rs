@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::Query;
 use super::moments::Moments;
 use super::rows::Cumulative;
+use super::{Budget, Query};
 use crate::core::arith::decimal::Decimal;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::tally::Tally;
@@ -12,8 +12,9 @@ use crate::core::dice::shape::{Shape, Window};
 use crate::core::error::Error;
 use crate::core::plan::cost::Cost;
 use crate::core::plan::{Planned, Planner, Purpose};
+use crate::core::progress::Progress;
 
-pub const MAX_BUCKETS: usize = 60;
+const MAX_BUCKETS: usize = 60;
 /// Buckets cover 3.5 standard deviations on each side; further out a bar would not show.
 const HALF_DEVIATIONS: u32 = 7;
 
@@ -43,44 +44,21 @@ impl Query<'_> {
             selection.zip(cumulative).and_then(|(window, direction)| direction.start(window, shape.span())),
         );
 
-        // Fair dice have free moments, so their real buckets can be planned. Other dice are
-        // streamed, at a cost that does not depend on the buckets.
-        let early_moments = shape.uniform().map(|_| Moments::new(shape, &Default::default()));
-        let jobs = selection.map_or(Vec::new(), |selection| match &early_moments {
-            Some(moments) => Job::for_fair_dice(&planner, layout(shape, selection, moments)),
-            None => vec![Job::new(&planner, vec![selection])],
-        });
-        let probe = selection
+        let passes = selection.map_or(Vec::new(), |selection| plan_buckets(&planner, shape, selection));
+        // Sums that lie far apart may be few, however wide the selection.
+        let listing = selection
             .filter(|_| shape.may_have_gaps())
             .map(|selection| planner.pass(selection, Purpose::Rows));
-        let passes = || jobs.iter().map(|job| &job.planned).chain(&probe);
-        let cost = passes().map(|planned| planned.cost).sum::<Cost>() + start.cost + planner.moments();
-        let mut budget = self.approve_whole(passes().chain(&start.passes), cost)?;
+        let all_passes = || passes.iter().chain(&listing);
+        let cost = all_passes().map(|planned| planned.cost).sum::<Cost>() + start.cost + planner.moments();
+        let mut budget = self.approve_whole(all_passes().chain(&start.passes), cost)?;
 
-        let moments = early_moments.unwrap_or_else(|| Moments::new(shape, &budget.take(planner.moments())));
-        let mut buckets = Vec::new();
-        let bucket = |window: Window, count| Bucket {
-            sums: shape.sum_at(window.first)..=shape.sum_at(window.last),
-            count,
-        };
-        if let Some(probe) = probe {
-            let mut counts = probe.pass.counts(shape, budget.take(probe.cost));
-            while let Some(entry) = counts.next().filter(|_| buckets.len() <= MAX_BUCKETS) {
-                buckets.push(bucket(Window::at(entry.index), entry.count.to_decimal()));
-            }
-        }
-        if probe.is_none() || buckets.len() > MAX_BUCKETS {
-            buckets.clear();
-            for Job { planned, parts } in jobs {
-                let parts = if shape.uniform().is_some() {
-                    parts
-                } else {
-                    layout(shape, planned.pass.window, &moments)
-                };
-                let counts = planned.pass.sums(shape, &parts, budget.take(planned.cost));
-                buckets.extend(parts.into_iter().zip(counts).map(|(part, count)| bucket(part, count)));
-            }
-        }
+        let moments = Moments::new(shape, &budget.take(planner.moments()));
+        let mut buckets =
+            listing.and_then(|listing| few_sums(shape, listing, &mut budget)).unwrap_or_else(|| {
+                let windows = selection.map_or(Vec::new(), |selection| layout(shape, selection, &moments));
+                passes.iter().flat_map(|&planned| add_up(shape, planned, &windows, &mut budget)).collect()
+            });
         if let Some(direction) = cumulative {
             accumulate(&mut buckets, direction, self.run_count(&start, &mut budget));
         }
@@ -88,27 +66,46 @@ impl Query<'_> {
     }
 }
 
-/// Neighbouring buckets that one pass adds up.
-struct Job {
-    planned: Planned,
-    parts: Vec<Window>,
+impl Bucket {
+    fn new(shape: &Shape, window: Window, count: Decimal) -> Self {
+        Self { sums: shape.sum_at(window.first)..=shape.sum_at(window.last), count }
+    }
 }
 
-impl Job {
-    fn new(planner: &Planner, parts: Vec<Window>) -> Self {
-        let hull = Window { first: parts[0].first, last: parts[parts.len() - 1].last };
-        Self { planned: planner.pass(hull, Purpose::Sums(&parts)), parts }
+/// Passes that cover `selection` in order, and end only where buckets do.
+fn plan_buckets(planner: &Planner, shape: &Shape, selection: Window) -> Vec<Planned> {
+    let pass = |parts: &[Window]| {
+        Some(
+            planner
+                .pass(Window { first: parts.first()?.first, last: parts.last()?.last }, Purpose::Sums(parts)),
+        )
+    };
+    // Unlike dice are streamed whatever the buckets, and their moments may be work in themselves.
+    if shape.uniform().is_none() {
+        return pass(&[selection]).into_iter().collect();
     }
+    // A stream that stops before the upper tail has half the way to go, and that tail is one count.
+    let windows = layout(shape, selection, &Moments::new(shape, &Progress::default()));
+    let (rest, tail) = windows.split_at(windows.len() - 1);
+    [rest, tail].into_iter().filter_map(pass).collect()
+}
 
-    /// A stream that stops before the upper tail has half the way to go, and that tail is one count.
-    fn for_fair_dice(planner: &Planner, parts: Vec<Window>) -> Vec<Self> {
-        let (rest, tail) = parts.split_at(parts.len() - 1);
-        [rest, tail]
-            .into_iter()
-            .filter(|parts| !parts.is_empty())
-            .map(|parts| Self::new(planner, parts.to_vec()))
-            .collect()
-    }
+/// A bucket for each reachable sum, unless that would be too many.
+fn few_sums(shape: &Shape, listing: Planned, budget: &mut Budget) -> Option<Vec<Bucket>> {
+    let mut counts = listing.pass.counts(shape, budget.take(listing.cost));
+    let next =
+        || counts.next().map(|entry| Bucket::new(shape, Window::at(entry.index), entry.count.to_decimal()));
+    Some(std::iter::from_fn(next).take(MAX_BUCKETS + 1).collect::<Vec<_>>())
+        .filter(|buckets| buckets.len() <= MAX_BUCKETS)
+}
+
+/// A bucket for each of `windows` that `planned` covers.
+fn add_up(shape: &Shape, planned: Planned, windows: &[Window], budget: &mut Budget) -> Vec<Bucket> {
+    let Window { first, last } = planned.pass.window;
+    let covered: Vec<Window> =
+        windows.iter().copied().filter(|window| (first..=last).contains(&window.first)).collect();
+    let counts = planned.pass.sums(shape, &covered, budget.take(planned.cost));
+    covered.into_iter().zip(counts).map(|(window, count)| Bucket::new(shape, window, count)).collect()
 }
 
 /// Splits `selection` into at most [`MAX_BUCKETS`] windows.

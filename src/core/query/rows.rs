@@ -174,6 +174,11 @@ impl Rows {
         Some(WordRows { first_sum, stride: self.stride as i128, counts: run.counts })
     }
 
+    /// Does the work that comes before the next row.
+    pub(crate) fn prepare(&mut self) {
+        self.counts.refill_if_read();
+    }
+
     /// Whether the next row has yet to be computed, which makes this the time to flush output.
     #[inline]
     pub(crate) fn must_wait(&self) -> bool {

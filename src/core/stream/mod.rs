@@ -132,8 +132,9 @@ impl Cursor {
             .then_some(WordRun { first: self.block.first_word, counts: &self.block.words })
     }
 
+    /// Waits until the next count, if there is one, is at hand.
     #[inline]
-    fn refill_if_read(&mut self) {
+    pub fn refill_if_read(&mut self) {
         if self.must_wait() {
             self.block.refill(&mut *self.source);
             self.read = 0;

@@ -15,6 +15,8 @@ use crate::core::error::Error;
 
 const MAX_CHARACTERS: usize = 100_000;
 const MAX_DEPTH: usize = 64;
+/// `2d6r<2` has a second fault behind its first.
+const MOST_MENDS: u32 = 1;
 
 /// A piece of an expression, and what it means.
 pub struct Parsed<T> {
@@ -22,7 +24,29 @@ pub struct Parsed<T> {
     pub shape: Shape,
 }
 
+/// A refusal suggests only expressions that can be read.
 pub fn parse(text: &str) -> Result<Parsed<Sum>, Error> {
+    whole(text).map_err(|mut error| {
+        if let Error::Notation { suggestions, .. } = &mut error {
+            *suggestions =
+                suggestions.drain(..).flat_map(|suggestion| mended(suggestion, MOST_MENDS)).collect();
+        }
+        error
+    })
+}
+
+/// `text` if it can be read, or else what its own refusal suggests.
+fn mended(text: String, mends: u32) -> Vec<String> {
+    match whole(&text) {
+        Ok(_) => vec![text],
+        Err(Error::Notation { suggestions, .. }) if mends > 0 => {
+            suggestions.into_iter().flat_map(|next| mended(next, mends - 1)).collect()
+        }
+        Err(_) => Vec::new(),
+    }
+}
+
+fn whole(text: &str) -> Result<Parsed<Sum>, Error> {
     let scanner = &mut Scanner::new(text);
     if scanner.len() > MAX_CHARACTERS {
         return Err(scanner.error(MAX_CHARACTERS, "an expression has 100,000 characters at most"));

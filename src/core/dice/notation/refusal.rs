@@ -96,25 +96,17 @@ fn after_complete_value(scanner: &mut Scanner, next: Option<char>) -> Error {
 
 fn missing_operator(scanner: &Scanner) -> Error {
     let here = scanner.position;
-    let before = scanner.text(0..here);
-    let gap = before.trim_end().chars().count()..here;
     if let Some(listed) = unexpanded(&scanner.text(0..scanner.len())) {
         let reason =
             "an operator is missing. A shell makes this of d{1,2,3}: put that in quotes, or write d[1,2,3]";
         return Error::Notation { position: here, reason: reason.into(), suggestions: vec![listed] };
     }
-    let counts_dice = scanner.peek() == Some('d')
-        && before
-            .trim_end()
-            .trim_end_matches(|last: char| last.is_ascii_digit())
-            .trim_end_matches(['+', '-', ' '])
-            .is_empty();
-    let replacements: &[&str] = if counts_dice { &["", "+"] } else { &["+", "*"] };
-    scanner.suggesting(
-        gap,
-        "an operator is missing; if a shell has changed the expression, put it in quotes",
-        replacements,
-    )
+    let before = scanner.text(0..here);
+    let before = before.trim_end();
+    // `1 d8` and `4d6kh 3` are likely one word; `2d6 3` is not.
+    let joins = scanner.peek() == Some('d') || before.ends_with(['h', 'l']);
+    let reason = "an operator is missing; if a shell has changed the expression, put it in quotes";
+    scanner.suggesting(before.chars().count()..here, reason, if joins { &["", "+"] } else { &["+", "*"] })
 }
 
 /// `2d[1,2,3]` for `2d1 2d2 2d3`.
@@ -131,25 +123,29 @@ fn unexpanded(text: &str) -> Option<String> {
 fn bare_comparison(scanner: &mut Scanner) -> Error {
     let here = scanner.position;
     let rest = scanner.rest();
-    let (test, flag) = match scanner.peek() {
-        Some('>' | '≥') => ("cs>=", "--at-least"),
-        Some('<' | '≤') => ("cs<=", "--at-most"),
-        _ => ("cs=", "--target"),
-    };
     let operand = rest.trim_start_matches(['<', '>', '=', '≤', '≥', ' ']);
-    let limit = operand.trim_end().parse::<i64>().map_or("N".into(), |limit| limit.to_string());
+    let is_strict = !rest[..rest.len() - operand.len()].contains(['=', '≤', '≥']);
+    let (flag, outward) = match scanner.peek() {
+        Some('>' | '≥') => ("--at-least", 1),
+        Some('<' | '≤') => ("--at-most", -1),
+        _ => ("--target", 0),
+    };
+    let limit = operand
+        .trim_end()
+        .parse::<i64>()
+        .map_or("N".into(), |limit| (i128::from(limit) + outward * i128::from(is_strict)).to_string());
     let reason = format!(
         "a comparison tests each die in Roll20, but the total in AnyDice; count dice with cs, or leave it out and ask for the total with {flag} {limit}"
     );
-    scanner.suggesting(here..scanner.len() - operand.chars().count(), &reason, &[test])
+    scanner.suggesting(here..here, &reason, &["cs"])
 }
 
 /// Refuses the comparisons that tools read differently, or that nobody reads.
-pub fn misspelled_test(scanner: &mut Scanner) -> Result<Option<Error>, Error> {
+pub fn check_test(scanner: &mut Scanner) -> Result<(), Error> {
     let start = scanner.position;
-    for (written, meant) in [("=<", "<="), ("=>", ">="), ("==", "=")] {
+    for (written, meant) in [("=<", "<="), ("=>", ">="), ("==", "="), ("< =", "<="), ("> =", ">=")] {
         if scanner.eat_spaced(written) {
-            return Ok(Some(scanner.suggesting(start..scanner.position, "a test is =, <= or >=", &[meant])));
+            return Err(scanner.suggesting(start..scanner.position, "a test is =, <= or >=", &[meant]));
         }
     }
     for (written, outward) in [("<", -1), (">", 1)] {
@@ -163,9 +159,9 @@ pub fn misspelled_test(scanner: &mut Scanner) -> Result<Option<Error>, Error> {
             };
             let reason =
                 format!("{written} includes the number in Roll20, but not in Foundry; write {written}=");
-            return Ok(Some(scanner.suggesting(start..scanner.position, &reason, &meanings)));
+            return Err(scanner.suggesting(start..scanner.position, &reason, &meanings));
         }
         scanner.position = start;
     }
-    Ok(None)
+    Ok(())
 }

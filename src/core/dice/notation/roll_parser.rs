@@ -140,9 +140,7 @@ fn required_count(scanner: &mut Scanner, letter: usize, spelled_out: [&str; 2]) 
 }
 
 fn test(scanner: &mut Scanner) -> Result<Test, Error> {
-    if let Some(refusal) = refusal::misspelled_test(scanner)? {
-        return Err(refusal);
-    }
+    refusal::check_test(scanner)?;
     let test: fn(i64) -> Test = if scanner.eat_spaced("<=") || scanner.eat_spaced("≤") {
         Test::AtMost
     } else if scanner.eat_spaced(">=") || scanner.eat_spaced("≥") {
@@ -151,7 +149,7 @@ fn test(scanner: &mut Scanner) -> Result<Test, Error> {
         Test::Equal
     } else {
         let reason = "a test such as >=5 is missing; a shell takes < and > for itself, so put the expression in quotes";
-        return Err(scanner.suggesting(scanner.position..scanner.position, reason, &[">=5", "<=2"]));
+        return Err(scanner.suggesting(scanner.position..scanner.position, reason, &["=", ">=5"]));
     };
     scanner.skip_spaces();
     signed(scanner).map(test)

@@ -45,7 +45,7 @@ impl DecimalRecurrence {
             lead: equation.lead.to_u64()?,
             terms: equation.terms.iter().map(narrow).collect::<Option<_>>()?,
             depth: equation.depth().to_usize()?,
-            history: VecDeque::from([Decimal::from(equation.first.magnitude())]),
+            history: VecDeque::from([equation.first.digits().to_decimal()]),
             spare: Decimal::default(),
             first: first as u64,
             next: 0,

@@ -10,28 +10,26 @@
 use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
-use num_traits::Pow;
 
 use crate::core::arith::polynomial::{Monomial, Polynomial};
+use crate::core::arith::powers::{Power, Powers};
 
-/// S^e. S has a constant term, which is 1 if e is negative.
+/// S^e. S has a positive constant term, which is 1 if e is negative.
 pub struct Factor {
     pub base: Polynomial,
     pub exponent: i128,
 }
 
 /// `lead` · n · a(n) is the sum of the terms.
-#[derive(Clone)]
 pub struct Equation {
     /// a(0).
-    pub first: BigInt,
+    pub first: Powers,
     pub lead: BigInt,
     /// By ascending lag.
     pub terms: Vec<Term>,
 }
 
 /// (`constant` + `slope` · n) · a(n − `lag`).
-#[derive(Clone)]
 pub struct Term<Lag = u128, Number = BigInt> {
     pub lag: Lag,
     pub constant: Number,
@@ -43,12 +41,12 @@ impl Equation {
     pub fn of_product(factors: &[Factor], last: u128) -> Self {
         let mut factors: Vec<&Factor> = factors.iter().collect();
         factors.sort_by_key(|factor| &factor.base);
-        let mut first = BigInt::ONE;
+        let mut first = Vec::new();
         let (mut d, mut e) = (Polynomial::one(), Polynomial::default());
         for alike in factors.chunk_by(|left, right| left.base == right.base) {
             let base = &alike[0].base;
             let exponent: i128 = alike.iter().map(|factor| factor.exponent).sum();
-            first *= Pow::pow(base.coefficient(0), exponent.unsigned_abs());
+            first.push(Power { base: base.coefficient(0).into_parts().1, exponent: exponent.unsigned_abs() });
             let derivative =
                 base.terms().map(|(&j, coefficient)| Monomial::new(j, coefficient * j * exponent));
             e = e.times(base, last);
@@ -61,7 +59,11 @@ impl Equation {
             constant: e.coefficient(lag) + d.coefficient(lag) * lag,
             slope: -d.coefficient(lag),
         };
-        Self { first, lead: d.coefficient(0), terms: lags.range(1..).map(term).collect() }
+        Self {
+            first: first.into_iter().collect(),
+            lead: d.coefficient(0),
+            terms: lags.range(1..).map(term).collect(),
+        }
     }
 
     /// How many earlier counts a row needs at hand.

@@ -50,7 +50,10 @@ impl InRing for NewLane<'_> {
 
     fn run<R: WordRing>(self, ring: R) -> Box<dyn Advance> {
         let modulus = BigInt::from(self.working_modulus);
-        let reduce = |number: &BigInt| ring.reduce(number.mod_floor(&modulus).to_u128().unwrap_or_default());
+        let over_lead = self.equation.lead.modinv(&modulus).expect("the lead is coprime to the modulus");
+        let reduce = |number: &BigInt| {
+            ring.reduce((number * &over_lead).mod_floor(&modulus).to_u128().unwrap_or_default())
+        };
         let terms: Vec<&Term> = self.equation.terms.iter().filter(|term| term.lag <= self.last).collect();
         Box::new(Lane {
             ring,
@@ -58,7 +61,7 @@ impl InRing for NewLane<'_> {
             lags: terms.iter().map(|term| term.lag as usize).collect(),
             factors: terms.iter().map(|term| reduce(&term.constant)).collect(),
             slopes: terms.iter().map(|term| reduce(&term.slope)).collect(),
-            counts: vec![reduce(&self.equation.first)],
+            counts: vec![ring.reduce(self.equation.first.reduce(self.working_modulus))],
             units: Vec::new(),
             exponents: Vec::new(),
             inverses: Vec::new(),

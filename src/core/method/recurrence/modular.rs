@@ -1,4 +1,4 @@
-//! The recurrence under any modulus, in linear time, for equations whose lead is 1.
+//! The recurrence under any modulus, in linear time, for equations whose lead is coprime to it.
 //!
 //! The divisions by n become products with inverses, found a block at a time with one inversion.
 //! A prime p that divides both the modulus and some n ≤ L has no inverse, so its part p^e of the

@@ -14,8 +14,13 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn new(mut equation: Equation, last: u128) -> Self {
-        let first = Monomial::new(0, std::mem::take(&mut equation.first));
+    pub fn new(equation: Equation, last: u128) -> Self {
+        Self::scaled(BigInt::ONE, equation, last)
+    }
+
+    /// `scale` times the solution.
+    fn scaled(scale: BigInt, equation: Equation, last: u128) -> Self {
+        let first = Monomial::new(0, scale * BigInt::from(equation.first.to_biguint()));
         Self { equation, last, pending: Polynomial::from_iter([first]) }
     }
 }
@@ -50,7 +55,8 @@ pub fn scaled_power(scale: Monomial, base: &Polynomial, exponent: u64, last: u12
     };
     let base =
         base.terms().map(|(j, coefficient)| Monomial::new(j - lowest, BigInt::clone(coefficient))).collect();
-    let mut equation = Equation::of_product(&[Factor { base, exponent: exponent.into() }], last);
-    equation.first *= scale.coefficient;
-    Solution::new(equation, last).map(|term| Monomial::new(shift + term.exponent, term.coefficient)).collect()
+    let equation = Equation::of_product(&[Factor { base, exponent: exponent.into() }], last);
+    Solution::scaled(scale.coefficient, equation, last)
+        .map(|term| Monomial::new(shift + term.exponent, term.coefficient))
+        .collect()
 }
