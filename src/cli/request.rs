@@ -11,7 +11,7 @@ use crate::{Cumulative, Dice, Method, Modulus};
 pub const DEFAULT_FACES: u64 = 6;
 
 pub enum Job {
-    Single(Request),
+    Single(Box<Request>),
     Batch(Batch),
 }
 

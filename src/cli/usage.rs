@@ -31,7 +31,7 @@ pub fn check(args: Args) -> Result<Job, Refusal> {
     let dice = dice(&args)?;
     let question = question(&args, units[0])?;
     check_printing(&args, &question, &units)?;
-    Ok(Job::Single(Request { dice, question, units, modulus: args.modulus, settings }))
+    Ok(Job::Single(Box::new(Request { dice, question, units, modulus: args.modulus, settings })))
 }
 
 fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {

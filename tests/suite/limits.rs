@@ -6,7 +6,8 @@ use crate::support::{answer, run};
 
 #[test]
 fn work_past_a_limit_is_refused_with_what_would_help() {
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 14] = [
+        ("1000d4294967297+d6 -t 2e12 -m 1", &["--no-limit"]),
         ("-d 1e9 --all", &["10 minutes", "-m", "fewer rows", "--no-limit"]),
         ("-d 1e12 -t 3.5e12", &["--no-limit"]),
         ("-d 1e15 -t 3.5e15 -m 7", &["10 minutes"]),
@@ -44,6 +45,8 @@ fn large_numbers_alone_cost_nothing() {
     assert_eq!(answer("-d 1e9 -t 6e9-3"), "166666667166666667000000000\n");
     assert_eq!(answer("-d 1e18 -f 1 -t 1e18 --method rolling"), "1\n");
     assert_eq!(answer("-d 1e18 -t 5"), "0\n");
+    assert_eq!(answer("-d 1e18-1 -f 1e18 --at-most 1e18+1"), "500000000000000000500000000000000000\n");
+    assert_eq!(answer("-d 1 -f 1e18 --all --at-least 1e18-1 -m 1 --format list"), "[0, 0]\n");
     assert_eq!(answer("-d 1e18 --at-least 1e18+1 -m 5"), "0\n");
     assert_eq!(answer("-d 2 -f 1e18 --all --at-most 4 --format list"), "[1, 2, 3]\n");
     assert_eq!(answer("-d 1e9 --all --at-least 6e9-1 --format list"), "[1000000000, 1]\n");

@@ -129,5 +129,5 @@ pub fn passes(modulus: Modulus) -> f64 {
             rest /= prime;
         }
     }
-    parts + f64::from(rest > 1)
+    (parts + f64::from(rest > 1)).max(1.0)
 }

@@ -27,7 +27,7 @@ pub fn sum(series: Series, progress: &Progress) -> BigUint {
     let mask = (BigInt::ONE << bits) - 1;
     let last_term = series.last_term();
     let choose = Choose::new(series.width());
-    let bits_per_term = (series.width() + 1) * u64::from(series.top(0).max(1).ilog2() + 1);
+    let bits_per_term = (series.width() + 1).saturating_mul((series.top(0).max(1).ilog2() + 1).into());
     let stride = (bits / STRETCHES_PER_ANSWER / bits_per_term).max(1);
 
     let (mut sum, mut denominator) = (BigInt::ZERO, BigInt::ONE);
