@@ -14,7 +14,9 @@ const OUTPUT_LIMIT: f64 = 100e9;
 const MODEST_MEMORY: f64 = 16e6;
 const HOARDING_PENALTY: f64 = 4.0;
 /// The program itself, with its buffers.
-const BASE_MEMORY: f64 = 4e6;
+const BASE_MEMORY: f64 = 8e6;
+/// Allocating many small numbers, and missing the cache on them, for each byte.
+const SCATTERED_BYTE: f64 = 3.0;
 
 /// Estimates. They pick methods and refuse work, and never touch an answer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +36,11 @@ impl Cost {
 
     pub fn time(nanos: f64) -> Self {
         Self::new(nanos, 0.0)
+    }
+
+    /// Holding so many bytes in many small numbers.
+    pub fn scattered(memory: f64) -> Self {
+        Self::new(memory * SCATTERED_BYTE, memory)
     }
 
     /// The same work again and again, in the same memory.

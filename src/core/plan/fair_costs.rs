@@ -21,7 +21,7 @@ const MODULAR_SETUP: f64 = 700.0;
 const FACTOR_WORD: f64 = 2.5;
 const WIDE_FACTOR_WORD: f64 = 20.0;
 /// Cancelling the primes of one factor of a binomial.
-const CANCELLED_FACTOR: f64 = 7.0;
+const CANCELLED_FACTOR: f64 = 9.0;
 /// One leaf of the splitting tree, with its share of the small products above it.
 const SPLITTING_LEAF: f64 = 450.0;
 /// Splitting multiplies, for each answer's length of factors, so many numbers of that length.

@@ -7,7 +7,7 @@ use crate::core::arith::share::SHORT_DIGITS;
 const ROW: f64 = 12.0;
 const DIGIT: f64 = 0.2;
 /// Reducing a fraction, for each word of its denominator.
-const FRACTION_WORD: f64 = 20.0;
+const FRACTION_WORD: f64 = 25.0;
 const SHORT_ROUNDING: f64 = 300.0;
 /// Rounding on big integers, in conversions of a number with as many digits.
 const CONVERSIONS_PER_ROUNDING: f64 = 6.0;
@@ -52,8 +52,8 @@ impl Printing {
         self.counts + self.fractions == 0
     }
 
-    /// `rows` rows whose counts are `words` long. Weighted dice can share most of their length
-    /// with the total, and that is cancelled a word at a time.
+    /// `rows` rows whose counts are `words` long. What the counts of weighted dice share with
+    /// the total is cancelled a word at a time.
     pub fn cost(self, rows: f64, words: f64, sizes: Sizes) -> Cost {
         let digits = f64::from(self.digits);
         let rounding = match usize::from(self.digits) {
@@ -70,7 +70,7 @@ impl Printing {
         let row = cell(self.counts, 0.0, words * DIGITS_PER_WORD)
             + cell(
                 self.fractions,
-                SHORT_ROUNDING + sizes.total * FRACTION_WORD * (1.0 + sizes.at(0) / 4.0),
+                SHORT_ROUNDING + sizes.total * FRACTION_WORD * (1.0 + sizes.shared),
                 (words + sizes.total) * DIGITS_PER_WORD,
             )
             + cell(self.roundings, rounding, digits)

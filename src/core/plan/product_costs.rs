@@ -8,7 +8,7 @@ use super::sizes::{self, Sizes, WORD_BYTES, binomial_words};
 use crate::core::arith::linear_step::{DIVISOR_LIMIT, FACTOR_LIMIT};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::powers::log2;
-use crate::core::dice::pool::Pool;
+use crate::core::dice::pool::{End, Keep, Pool};
 use crate::core::dice::shape::{Shape, Window};
 
 /// Finding or adding a term of a sparse polynomial.
@@ -155,10 +155,8 @@ pub fn recurrence(shape: &Shape, window: Window, sizes: Sizes, modulus: Option<M
                 + words * DECIMAL_WORD
                 + outline.terms * (DECIMAL_ROW_TERM + words * DECIMAL_WORD_TERM);
             sizes::power_digits(sizes.at(0))
-                + Cost::new(
-                    rows * row,
-                    (outline.depth + 20.0) * sizes::bytes(1.5 * sizes.peak(window.last) + 2.0),
-                )
+                + Cost::time(rows * row)
+                + Cost::scattered((outline.depth + 2.0) * sizes::bytes(1.5 * sizes.peak(window.last) + 2.0))
         }
         _ => return sparse_recurrence(shape, window, sizes),
     };
@@ -184,7 +182,7 @@ pub fn pools(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
         terms = (terms * pool_terms).min(span.min(last as f64) + 1.0);
         words += pool_words;
     }
-    cost + Cost::new(0.0, terms * term_bytes(sizes.peak(last)))
+    cost + Cost::scattered(terms * term_bytes(sizes.peak(last)))
 }
 
 /// The polynomial of one pool.
@@ -204,17 +202,32 @@ pub fn pool_polynomial(pool: &Pool, last: u128) -> Cost {
     let Some(keep) = pool.keep else {
         return solution(alone, last, sizes) + Cost::new(sums * SPARSE_TERM, sums * term_bytes(words));
     };
-    let (kept, die_terms) = (keep.count as f64, pool.die.term_count() as f64);
-    let faces = (pool.die.value_count() as f64).min((last / pool.step) as f64 + 1.0);
-    let power_terms = multisets(kept / 2.0, die_terms).min(sums / 2.0 + kept);
-    let power_term = die_terms * (SPARSE_TERM + sizes::product(words, 1.0)) + words * WORD_DIVISION;
+    keeping(pool, keep, last, words)
+}
+
+fn keeping(pool: &Pool, keep: Keep, last: u128, words: f64) -> Cost {
+    let (kept, sums) = (keep.count as f64, reachable_in(pool, last));
+    let differenced = pool.die.is_shorter_differenced();
     let weights = 2.0 * sizes::product(words, binomial_words(kept, (pool.count - keep.count) as f64));
-    let power = EQUATION_SETUP / 4.0 * die_terms + weights + power_terms * power_term;
-    let prefix_sums = kept * sums * (SPARSE_TERM + sizes::addition(words));
-    Cost::new(
-        faces * (2.0 * sizes::product_tree(words) + kept * power) + prefix_sums,
-        2.0 * (sums + faces) * term_bytes(words),
-    )
+    let mut runs = pool.die.runs().to_vec();
+    if keep.end == End::Highest {
+        runs.reverse();
+    }
+    // From the best run to the worst, the polynomial of the better faces grows.
+    let (mut cost, mut better_terms) = (Cost::default(), 1.0);
+    for run in runs {
+        better_terms += if differenced { 1.0 } else { run.len() as f64 };
+        let power_terms = multisets(kept / 2.0, better_terms).min(sums / 2.0 + kept);
+        let power_term = better_terms * (SPARSE_TERM + sizes::product(words, 1.0)) + words * WORD_DIVISION;
+        let power = EQUATION_SETUP / 4.0 * better_terms + weights + power_terms * power_term;
+        let faces = (last / pool.step + 1).saturating_sub(run.first as u128).min(run.len().into()) as f64;
+        cost = cost
+            + Cost::new(
+                faces * (2.0 * sizes::product_tree(words) + kept * power),
+                faces * 2.0 * term_bytes(words),
+            );
+    }
+    cost + Cost::new(kept * sums * (SPARSE_TERM + sizes::addition(words)), 2.0 * sums * term_bytes(words))
 }
 
 /// At most so many sums of `shape` lie in `window`.

@@ -3,6 +3,9 @@
 //! Lengths are in 64-bit words and times in nanoseconds, as in all of the planner. The times were
 //! measured with `cargo bench --bench methods`.
 
+use num_bigint::BigUint;
+use num_integer::Integer;
+
 use super::cost::Cost;
 use crate::core::arith::powers::log2;
 use crate::core::dice::pool::Pool;
@@ -26,6 +29,8 @@ const PRODUCTS_PER_CONVERSION: f64 = 2.5;
 pub struct Sizes {
     /// The length of the number of all rolls.
     pub total: f64,
+    /// The length of the factor that all counts have in common.
+    pub shared: f64,
     /// The length of a(0).
     first: f64,
     /// How much longer a count can be than fair dice would make it, for each index.
@@ -45,7 +50,8 @@ impl Sizes {
     }
 
     pub fn of_pools(pools: &[Pool]) -> Self {
-        let mut sizes = Self { total: 0.0, first: 0.0, growth: 0.0, dice: 0.0, symmetric_over: None };
+        let mut sizes =
+            Self { total: 0.0, shared: 0.0, first: 0.0, growth: 0.0, dice: 0.0, symmetric_over: None };
         for pool in pools {
             let (count, die) = (pool.count as f64, log2(&pool.die.weight()) / 64.0);
             sizes.total += count * die;
@@ -53,6 +59,9 @@ impl Sizes {
             if !pool.die.is_fair() || pool.keep.is_some() {
                 sizes.first +=
                     count * if pool.keep.is_some() { die } else { log2(pool.die.lowest_weight()) / 64.0 };
+                let common =
+                    pool.die.runs().iter().fold(BigUint::ZERO, |common, run| common.gcd(&run.weight));
+                sizes.shared += count * log2(&common) / 64.0;
                 sizes.growth = sizes.growth.max(die);
             }
         }
