@@ -4,6 +4,7 @@
 //! words -> args -> request -> answer, chart or batch -> unit -> output
 //! ```
 
+mod advice;
 mod answer;
 mod args;
 mod batch;
@@ -17,6 +18,7 @@ mod output;
 mod progress;
 mod request;
 mod rows;
+mod stats;
 mod status;
 mod unit;
 mod usage;

@@ -55,6 +55,10 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
+pub fn ignore_closed_pipe(outcome: anyhow::Result<()>) -> anyhow::Result<()> {
+    outcome.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
 /// Explains `error` on stderr, unless it is only that the reader has had enough.
 pub fn report(error: &anyhow::Error) -> Status {
     if is_closed_pipe(error) {

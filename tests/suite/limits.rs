@@ -54,6 +54,12 @@ fn large_numbers_alone_cost_nothing() {
     assert_eq!(answer("2d1000000000000kh -t 1e12"), "1999999999999\n");
     // C(10^9, 3) · 5^(10^9 − 3), by Python's pow.
     assert_eq!(answer("1000000000d6cs6 -t 3 -m 1e9+7"), "6144\n");
+    assert_eq!(answer("100d[1..6,1000000000] -t 99e9+6"), "100\n");
+    assert_eq!(
+        answer("100d[1..6,1000000000] --all -m 7").lines().count(),
+        (0..=100).map(|low| 5 * low + 1).sum()
+    );
+    assert_eq!(answer("-d 2 -f 5e8 --all --at-least 1e9-500000").lines().next(), Some("999500000\t500001"));
     let squares: Vec<String> = (1..6000).map(|root| (root * root).to_string()).collect();
     assert_eq!(answer(&format!("d[{}] --all", squares.join(","))), squares.join("\t1\n") + "\t1\n");
     assert!(answer("-d 1 -f 1e18 --stats").contains("p25\t250000000000000000\n"));

@@ -41,9 +41,8 @@ pub fn run(batch: &Batch, out: Stdout) -> Result<Status> {
     drop(bar);
     // The answers so far stand, so the output is closed whatever has happened.
     let closed = writer.finish();
-    for outcome in [answered, closed] {
-        outcome.or_else(|error| if status::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
-    }
+    status::ignore_closed_pipe(answered)?;
+    status::ignore_closed_pipe(closed)?;
     if passed + failed > 0 {
         super::message::say(format_args!("{passed} passed, {failed} failed"));
     }

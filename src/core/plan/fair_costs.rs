@@ -90,7 +90,7 @@ fn afresh(series: Series) -> Cost {
     let rest = (series.top(middle) - u128::from(series.degree)) as f64;
     let chosen = binomial_words(middle as f64, (series.dice - middle) as f64);
     let product = sizes::product(chosen, binomial_words(rest, series.degree as f64));
-    (binomial(rest, series.degree as f64) + Cost::time(product + 4.0 * sizes::product(chosen, 1.0)))
+    (binomial(rest, series.degree as f64) + Cost::time(product + 2.0 * sizes::product(chosen, 1.0)))
         .repeated(terms)
 }
 

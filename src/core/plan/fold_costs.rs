@@ -3,7 +3,7 @@
 use super::cost::Cost;
 use super::printing::Printing;
 use super::sizes::{self, Sizes};
-use super::{Planned, Planner, Purpose, product_costs};
+use super::{Planned, Planner, Purpose, product_costs, sparse_sizes};
 use crate::core::dice::shape::Window;
 use crate::core::method::algorithm::Algorithm;
 
@@ -95,7 +95,7 @@ impl Planner<'_> {
     }
 
     fn row_count(&self, window: Window) -> f64 {
-        product_costs::reachable(self.shape, window)
+        sparse_sizes::reachable(self.shape, window)
     }
 
     /// The mean length of the counts as they are given out.

@@ -5,9 +5,12 @@
 pub mod cost;
 mod fair_costs;
 mod fold_costs;
+mod keep_costs;
+mod outline;
 pub mod printing;
 mod product_costs;
 mod sizes;
+mod sparse_sizes;
 
 use super::arith::modulus::Modulus;
 use super::dice::shape::{Shape, Window};
@@ -129,9 +132,9 @@ impl<'a> Planner<'a> {
             && self.modulus.is_none()
             && self.shape.is_fair()
             && self.allows(Algorithm::Recurrence);
-        if can_return && product_costs::fits_decimal_limbs(self.shape, window.last) {
-            let one_way = way_down(Algorithm::Recurrence);
-            passes.push(self.planned(Algorithm::ReturningRecurrence, window, false, one_way + one_way));
+        if can_return && let Some(cost) = product_costs::returning_recurrence(self.shape, window, self.sizes)
+        {
+            passes.push(self.planned(Algorithm::ReturningRecurrence, window, false, cost));
         }
         passes
     }

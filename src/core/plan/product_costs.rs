@@ -4,21 +4,14 @@
 
 use super::cost::Cost;
 use super::fair_costs::passes;
-use super::sizes::{self, Sizes, WORD_BYTES, binomial_words};
-use crate::core::arith::linear_step::{DIVISOR_LIMIT, FACTOR_LIMIT};
+use super::keep_costs;
+use super::outline::Outline;
+use super::sizes::{self, Sizes, WORD_BYTES};
+use super::sparse_sizes::{SPARSE_TERM, WORD_DIVISION, reachable, reachable_in, term_bytes};
 use crate::core::arith::modulus::Modulus;
-use crate::core::arith::powers::log2;
-use crate::core::dice::pool::{End, Keep, Pool};
+use crate::core::dice::pool::Pool;
 use crate::core::dice::shape::{Shape, Window};
 
-/// Finding or adding a term of a sparse polynomial.
-const SPARSE_TERM: f64 = 70.0;
-/// What a term takes in a sparse polynomial, beside its number.
-const SPARSE_TERM_BYTES: f64 = 48.0;
-/// Deriving the equation of one small polynomial.
-const EQUATION_SETUP: f64 = 1500.0;
-/// Deriving an equation multiplies, and holds, about so many polynomials for each factor.
-const EQUATION_POLYNOMIALS: f64 = 4.0;
 const MODULAR_ROW: f64 = 7.0;
 const MODULAR_TERM: f64 = 1.7;
 const DECIMAL_ROW: f64 = 25.0;
@@ -26,111 +19,6 @@ const DECIMAL_ROW_TERM: f64 = 4.0;
 /// The division in a linear step, for a word of the count.
 const DECIMAL_WORD: f64 = 3.0;
 const DECIMAL_WORD_TERM: f64 = 0.5;
-/// Dividing a big integer by a word, for each word of it.
-const WORD_DIVISION: f64 = 3.5;
-
-/// Bounds on the polynomial D of an [`Equation`](crate::core::method::recurrence::equation::Equation),
-/// or on one pool's share of it. The recurrence has a term for each of D's.
-#[derive(Clone, Copy)]
-struct Outline {
-    terms: f64,
-    /// The degree, which is how far back the recurrence reaches.
-    depth: f64,
-    coefficient_bits: f64,
-    lead_bits: f64,
-    /// Deriving the equation.
-    setup: Cost,
-}
-
-impl Outline {
-    fn new(pools: &[Pool], last: u128) -> Self {
-        let mut outline =
-            Self { terms: 1.0, depth: 0.0, coefficient_bits: 0.0, lead_bits: 0.0, setup: Cost::default() };
-        let mut differenced_step = None;
-        for pool in pools {
-            outline = outline.times(Self::of_pool(pool, last), last);
-            // Pools with one step share their factor 1 − x^step.
-            if pool.keep.is_none()
-                && pool.die.is_shorter_differenced()
-                && differenced_step.replace(pool.step) != Some(pool.step)
-            {
-                let difference = Self {
-                    terms: 2.0,
-                    depth: pool.step as f64,
-                    coefficient_bits: 0.0,
-                    lead_bits: 0.0,
-                    setup: Cost::default(),
-                };
-                outline = outline.times(difference, last);
-            }
-        }
-        outline
-    }
-
-    fn of_pool(pool: &Pool, last: u128) -> Self {
-        let step = pool.step as f64;
-        if pool.keep.is_some() {
-            let bits = 64.0 * Sizes::of_pool(pool).total;
-            let (terms, depth) = (reachable_in(pool, last), pool.reach() as f64 * step);
-            return Self {
-                terms,
-                depth,
-                coefficient_bits: bits,
-                lead_bits: 0.0,
-                setup: pool_polynomial(pool, last),
-            };
-        }
-        // Terms past the last index are dropped, which leaves nothing of a huge die's 1 − x^f.
-        let ends =
-            pool.die.runs().iter().flat_map(|run| [run.first, run.last + 1]).map(|face| face as f64 * step);
-        let depth = match pool.die.is_shorter_differenced() {
-            true => ends.filter(|&lag| lag <= last as f64).fold(0.0, f64::max),
-            false => pool.die.highest() as f64 * step,
-        };
-        let terms = pool.die.term_count() as f64;
-        let heaviest = pool.die.runs().iter().map(|run| log2(&run.weight)).fold(0.0, f64::max);
-        let lead_bits = log2(pool.die.lowest_weight());
-        Self {
-            terms,
-            depth,
-            coefficient_bits: heaviest + terms.log2() / 2.0,
-            lead_bits,
-            setup: Cost::time(EQUATION_SETUP),
-        }
-    }
-
-    fn times(self, factor: Self, last: u128) -> Self {
-        let depth = (self.depth + factor.depth).min(last as f64);
-        let terms = (self.terms * factor.terms).min(depth + 1.0);
-        let coefficient_bits = self.coefficient_bits + factor.coefficient_bits;
-        let product =
-            SPARSE_TERM + sizes::product(self.coefficient_bits / 64.0, factor.coefficient_bits / 64.0);
-        let nanos = self.setup.nanos
-            + factor.setup.nanos
-            + EQUATION_POLYNOMIALS * self.terms * factor.terms * product;
-        let memory = factor.setup.memory
-            + self.setup.memory.max(EQUATION_POLYNOMIALS * terms * term_bytes(coefficient_bits / 64.0));
-        Self {
-            terms,
-            depth,
-            coefficient_bits,
-            lead_bits: self.lead_bits + factor.lead_bits,
-            setup: Cost::new(nanos, memory),
-        }
-    }
-
-    /// The factors of a step are a few times D's coefficients times the span.
-    fn fits_decimal_limbs(&self, shape: &Shape, last: u128) -> bool {
-        self.coefficient_bits + (4.0 * shape.span() as f64 + self.depth).log2()
-            < f64::from(FACTOR_LIMIT.ilog2())
-            && self.lead_bits + (last as f64).log2() < f64::from(DIVISOR_LIMIT.ilog2())
-    }
-}
-
-/// Whether the exact recurrence can run on decimal limbs as far as `last`.
-pub fn fits_decimal_limbs(shape: &Shape, last: u128) -> bool {
-    Outline::new(shape.pools(), last).fits_decimal_limbs(shape, last)
-}
 
 /// Deriving the recurrence.
 pub fn equation(shape: &Shape, last: u128) -> Cost {
@@ -163,6 +51,15 @@ pub fn recurrence(shape: &Shape, window: Window, sizes: Sizes, modulus: Option<M
     outline.setup + steps
 }
 
+/// The exact recurrence of fair dice from the top, down past `window` by its depth, and back up.
+/// None if it cannot run on decimal limbs.
+pub fn returning_recurrence(shape: &Shape, window: Window, sizes: Sizes) -> Option<Cost> {
+    let outline = Outline::new(shape.pools(), window.last);
+    let way_down = Window { first: window.first.saturating_sub(outline.depth as u128), ..window };
+    let one_way = recurrence(shape, way_down.mirrored(shape.span()), sizes, None);
+    outline.fits_decimal_limbs(shape, window.last).then_some(one_way + one_way)
+}
+
 pub fn sparse_recurrence(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
     solution(shape.pools(), window.last, sizes) + conversions(shape, window, sizes)
 }
@@ -187,11 +84,13 @@ pub fn pools(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
 
 /// The polynomial of one pool.
 pub fn pool_polynomial(pool: &Pool, last: u128) -> Cost {
-    let alone = std::slice::from_ref(pool);
+    if let Some(keep) = pool.keep {
+        return keep_costs::polynomial(pool, keep, last);
+    }
     let last = last.min(pool.reach() * pool.step);
-    let sizes = Sizes::of_pools(alone);
+    let sizes = Sizes::of_pool(pool);
     let (words, sums) = (sizes.peak(last), reachable_in(pool, last));
-    if pool.keep.is_none() && pool.is_few() {
+    if pool.is_few() {
         let all_but_one = reachable_in(&Pool { count: pool.count - 1, ..pool.clone() }, last);
         let faces = reachable_in(&Pool { count: 1, ..pool.clone() }, last);
         return Cost::new(
@@ -199,40 +98,8 @@ pub fn pool_polynomial(pool: &Pool, last: u128) -> Cost {
             (sums + faces) * term_bytes(words),
         );
     }
-    let Some(keep) = pool.keep else {
-        return solution(alone, last, sizes) + Cost::new(sums * SPARSE_TERM, sums * term_bytes(words));
-    };
-    keeping(pool, keep, last, words)
-}
-
-fn keeping(pool: &Pool, keep: Keep, last: u128, words: f64) -> Cost {
-    let (kept, sums) = (keep.count as f64, reachable_in(pool, last));
-    let differenced = pool.die.is_shorter_differenced();
-    let weights = 2.0 * sizes::product(words, binomial_words(kept, (pool.count - keep.count) as f64));
-    let mut runs = pool.die.runs().to_vec();
-    if keep.end == End::Highest {
-        runs.reverse();
-    }
-    // From the best run to the worst, the polynomial of the better faces grows.
-    let (mut cost, mut better_terms) = (Cost::default(), 1.0);
-    for run in runs {
-        better_terms += if differenced { 1.0 } else { run.len() as f64 };
-        let power_terms = multisets(kept / 2.0, better_terms).min(sums / 2.0 + kept);
-        let power_term = better_terms * (SPARSE_TERM + sizes::product(words, 1.0)) + words * WORD_DIVISION;
-        let power = EQUATION_SETUP / 4.0 * better_terms + weights + power_terms * power_term;
-        let faces = (last / pool.step + 1).saturating_sub(run.first as u128).min(run.len().into()) as f64;
-        cost = cost
-            + Cost::new(
-                faces * (2.0 * sizes::product_tree(words) + kept * power),
-                faces * 2.0 * term_bytes(words),
-            );
-    }
-    cost + Cost::new(kept * sums * (SPARSE_TERM + sizes::addition(words)), 2.0 * sums * term_bytes(words))
-}
-
-/// At most so many sums of `shape` lie in `window`.
-pub fn reachable(shape: &Shape, window: Window) -> f64 {
-    shape.pools().iter().map(|pool| reachable_in(pool, window.last)).product::<f64>().min(window.len() as f64)
+    solution(std::slice::from_ref(pool), last, sizes)
+        + Cost::new(sums * SPARSE_TERM, sums * term_bytes(words))
 }
 
 /// The recurrence on sparse big integers.
@@ -255,22 +122,4 @@ fn solution(pools: &[Pool], last: u128, sizes: Sizes) -> Cost {
 
 fn conversions(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
     sizes::conversion(sizes.mean(window)).repeated(reachable(shape, window))
-}
-
-fn reachable_in(pool: &Pool, last: u128) -> f64 {
-    let positions = pool.reach().min(last / pool.step.max(1)) as f64 + 1.0;
-    positions.min(multisets(pool.kept() as f64, pool.die.value_count() as f64))
-}
-
-/// C(size + kinds − 1, size), or infinity where that is more than can be counted.
-fn multisets(size: f64, kinds: f64) -> f64 {
-    let (few, many) = (size.min(kinds - 1.0), size.max(kinds - 1.0));
-    if few > 128.0 {
-        return f64::INFINITY;
-    }
-    (1..=few.ceil() as u32).map(|factor| many / f64::from(factor) + 1.0).product()
-}
-
-fn term_bytes(words: f64) -> f64 {
-    SPARSE_TERM_BYTES + sizes::bytes(words)
 }
