@@ -39,7 +39,7 @@ Examples:
   dice-sum -d 30 -f 30 -t 500 -m 1e9+7              the same, reduced
   dice-sum -d 2 --all --format csv                  every count
   dice-sum 4d6kh3                                   a chart
-  dice-sum 2d20kh+5 --stats                         mean and percentiles
+  dice-sum 2d20kh+5 --stats                         statistics
   dice-sum '10d10cs>=8' --at-least 3 -p             a chance
   dice-sum 8d6 --at-least 30 -p --expect 35%..40%   a check";
 

@@ -60,7 +60,8 @@ fn failed_checks_are_counted_and_the_run_goes_on() {
 
 #[test]
 fn odd_but_clear_files_are_read() {
-    let files: [&[u8]; 21] = [
+    let files: &[&[u8]] = &[
+        b"a,2,7\nname,dice,target\na,2,7\nb,3,10",
         b"#\tdice\ttarget\tnote\n1\t2\t7\n2\t3\t10",
         b"# ,dice,target\n1,2,7\n# ,dice,target\n2,3,10",
         b"#\td\tt\n2\t7\n3\t10",
@@ -92,7 +93,7 @@ fn odd_but_clear_files_are_read() {
 
 #[test]
 fn doubtful_rows_stop_the_run_at_their_place() {
-    let cases: [(&str, &str, &[&str]); 35] = [
+    let cases: &[(&str, &str, &[&str])] = &[
         ("dice,target,expect\n#N/A,7,99\n", "", &[":2: column 1", "spreadsheet"]),
         ("name,dice,target\n#1 attack,,7\n", "", &[":2: column 1", "comment"]),
         ("#\td\tt\texpect\n1\t2\t7\t\n", "", &[":1: column 1"]),

@@ -147,7 +147,7 @@ fn explain_names_the_dice_and_the_method_that_ran() {
 
 #[test]
 fn flags_that_clash_or_do_nothing_are_refused() {
-    let cases: [(&str, &[&str]); 27] = [
+    let cases: &[(&str, &[&str])] = &[
         ("", &["Usage"]),
         ("-t 7", &["--dice"]),
         ("-f 6 -t 7", &["--dice"]),

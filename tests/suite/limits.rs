@@ -6,7 +6,7 @@ use crate::support::{answer, run};
 
 #[test]
 fn work_past_a_limit_is_refused_with_what_would_help() {
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: &[(&str, &[&str])] = &[
         ("1000d4294967297+d6 -t 2e12 -m 1", &["--no-limit"]),
         ("-d 1e9 --all", &["10 minutes", "-m", "fewer rows", "--no-limit"]),
         ("-d 1e12 -t 3.5e12", &["--no-limit"]),

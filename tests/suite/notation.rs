@@ -211,7 +211,7 @@ fn spellings_print_in_one_form() {
 
 #[test]
 fn doubtful_spellings_are_refused_with_what_to_type() {
-    let cases: [(&str, &[&str]); 37] = [
+    let cases: &[(&str, &[&str])] = &[
         ("'5d10>7'", &["'5d10cs>=7' or '5d10cs>=8'", "--at-least 8"]),
         ("'2d6r<2'", &["'2d6ro<=2' or '2d6ro<=1' or '2d6rr<=2'"]),
         ("4d6kh 3", &["try 4d6kh3"]),

@@ -12,7 +12,7 @@ fn reads_as(spelling: &str, value: i128) -> bool {
 
 #[test]
 fn every_spelling_has_its_value() {
-    let cases: [(i128, &[&str]); 9] = [
+    let cases: &[(i128, &[&str])] = &[
         (10, &["10", "010", "+10", " 10 ", "１０", "10.0", "10.00", "10,0", "10,00", "1e1", "1_0", "0.1e2"]),
         (-3, &["-3", "−3", "–3", "-3.0", "-2^2+1", "2^0-4"]),
         (
@@ -36,7 +36,7 @@ fn every_spelling_has_its_value() {
         (10i128.pow(36), &["1e36"]),
         (-(10i128.pow(36)) + 1000, &["-1e36+1,000"]),
     ];
-    for (value, spellings) in cases {
+    for &(value, spellings) in cases {
         for spelling in spellings {
             assert!(reads_as(spelling, value), "{spelling}");
         }
@@ -45,7 +45,7 @@ fn every_spelling_has_its_value() {
 
 #[test]
 fn every_refusal_has_its_reason() {
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: &[(&str, &[&str])] = &[
         ("a form like 10^9+7", &["1000000000+7", "100+1", "5-7"]),
         ("not a whole number", &["2.5", "2,5", "1.25e1"]),
         ("group of thousands", &["1.000", "1.000.000", "2.500"]),
@@ -77,7 +77,7 @@ fn every_refusal_has_its_reason() {
             ],
         ),
     ];
-    for (reason, spellings) in cases {
+    for &(reason, spellings) in cases {
         for spelling in spellings {
             run(&format!("d6 '--target={spelling}'")).is(2, "", &["--target", spelling, reason]);
         }

@@ -77,6 +77,7 @@ impl Layout {
         place: &Place,
         listener: &mut impl Listener,
     ) -> Result<RowKind, Refusal> {
+        // Two ditto marks make one quoted cell of the lines between them.
         if text.contains('\n') && text.lines().filter(|line| self.could_stand_alone(line)).count() > 1 {
             listener.notice(format!(
                 "{place}: a quoted cell takes in lines that look like rows; they are not answered"
@@ -109,8 +110,8 @@ impl Layout {
         Ok(RowKind::Question)
     }
 
-    /// Whether `line` would be a question if it had no quotes: two ditto marks make a quoted cell.
-    fn could_stand_alone(&mut self, line: &str) -> bool {
+    /// Whether `line` looks like a question, its quotes aside.
+    pub fn could_stand_alone(&mut self, line: &str) -> bool {
         self.cells.split(&line.replace('"', ""));
         let is_filled =
             |field| self.header.position(field).is_some_and(|position| has_digit(self.cells.get(position)));

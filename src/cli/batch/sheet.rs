@@ -78,12 +78,9 @@ impl Sheet {
         if self.layout.is_none() {
             self.find_layout(listener)?;
         }
-        match &mut self.layout {
-            Some(layout) if !self.titles.contains(&self.text) => {
-                Ok(layout.read(&self.text, &self.place, listener)?)
-            }
-            _ => Ok(RowKind::Aside),
-        }
+        let Some(layout) = &mut self.layout else { return Ok(RowKind::Aside) };
+        let is_title_again = self.titles.contains(&self.text) && !layout.could_stand_alone(&self.text);
+        Ok(if is_title_again { RowKind::Aside } else { layout.read(&self.text, &self.place, listener)? })
     }
 
     fn read_comment(&mut self, listener: &mut impl Listener) -> Result<(), Refusal> {

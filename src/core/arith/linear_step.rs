@@ -121,3 +121,46 @@ fn carry(mut amount: i64, limbs: &mut [u64]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use num_bigint::{BigInt, BigUint};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Long runs of zeros and nines make the rare carries common.
+    fn number() -> impl Strategy<Value = BigUint> {
+        let limb = prop_oneof![Just(0), Just(1), Just(BASE - 1), 0..BASE];
+        prop::collection::vec(limb, 0..12)
+            .prop_map(|limbs| limbs.iter().fold(BigUint::ZERO, |number, &limb| number * BASE + limb))
+    }
+
+    fn factor() -> impl Strategy<Value = i64> {
+        let largest = (FACTOR_LIMIT / 2 - 1) as i64;
+        prop_oneof![-9..9i64, -largest..=largest, Just(largest), Just(-largest)]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_step_agrees_with_big_integers_up_to_its_limits(
+            terms in [(factor(), number()), (factor(), number())],
+            result in number(),
+            divisor in prop_oneof![1..9u64, 1..DIVISOR_LIMIT, Just(DIVISOR_LIMIT - 1), Just(DIVISOR_LIMIT / 2 + 1)],
+        ) {
+            // A third term makes the sum come out at `result` times the divisor.
+            let sum: BigInt = terms.iter().map(|(factor, number)| BigInt::from(number.clone()) * factor).sum();
+            let missing = BigInt::from(&result * divisor) - sum;
+            let last = (if missing < BigInt::ZERO { -1 } else { 1 }, missing.magnitude().clone());
+            let terms: Vec<(i64, Decimal)> = terms.iter().chain([&last]).map(|(factor, number)| (*factor, number.into())).collect();
+            let multiples: Vec<Multiple> = terms.iter().map(|(factor, number)| Multiple { factor: *factor, number: number.view() }).collect();
+
+            let mut out = Decimal::from(u128::MAX);
+            linear_step(&multiples, divisor, &mut out);
+            prop_assert_eq!(out.view().to_string(), result.to_string());
+        }
+    }
+}
