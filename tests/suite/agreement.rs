@@ -134,3 +134,24 @@ fn a_long_upper_tail_mirrors_the_lower_one() {
     assert!(upper.iter().map(|row| row.sum).eq(63_000..=72_000));
     assert!(upper.iter().rev().map(|row| &row.count).eq(&lower));
 }
+
+/// Only fair dice are their own mirror image, so these must not turn around.
+#[test]
+fn a_long_upper_tail_of_lopsided_dice_mirrors_their_negation() {
+    let (dice, negated): (Dice, Dice) =
+        ("12000d[0,1,1,1,2,2]".parse().unwrap(), "-12000d[0,1,1,1,2,2]".parse().unwrap());
+    let upper: Vec<_> = Query::new(&dice).rows(20_000..).unwrap().map(|row| row.count).collect();
+    let lower: Vec<_> = Query::new(&negated).rows(..=-20_000).unwrap().map(|row| row.count).collect();
+    assert!(upper.len() == 4001 && upper.iter().rev().eq(&lower));
+}
+
+#[test]
+fn factors_past_64_bits_survive_every_awkward_modulus() {
+    let (count, faces, index) = (61, 10u64.pow(18) - 1, 29 * 10u128.pow(18) + 12_345);
+    let (dice, expected) = (Dice::new(count, faces).unwrap(), textbook(count.into(), faces.into(), index));
+    let target = index as i128 + i128::from(count);
+    for modulus in AWKWARD_MODULI.map(Some).into_iter().chain([None]) {
+        let count = query(&dice, Method::InclusionExclusion, modulus).count(target..=target).unwrap();
+        assert_eq!(count.to_string(), reduced(&expected, modulus), "{modulus:?}");
+    }
+}

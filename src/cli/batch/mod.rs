@@ -72,7 +72,9 @@ impl Run<'_> {
                 return Err(Refusal { status: Status::Io, message: message.into() }.at(row.place).into());
             }
             let request = row.request(self.batch)?;
-            let Question::Count { sums, expectation } = &request.question else { continue };
+            let Question::Count { sums, expectation } = &request.question else {
+                unreachable!("a row asks for one count")
+            };
             let count = answer::count(&request, &answer::query(&request), sums.clone())
                 .map_err(|refusal| row.refuse(Field::Dice, refusal))?;
 

@@ -109,3 +109,28 @@ fn agreed<T: Mantissa, V: PartialEq>(
     let highest = verdict(Scaled { numerator: part.high, denominator: whole.low.clone(), exponent });
     (lowest == highest).then_some(lowest)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::arith::decimal::Decimal;
+    use crate::core::arith::powers::Power;
+
+    #[test]
+    fn the_last_of_many_digits_breaks_a_tie() {
+        for places in 1..100 {
+            let whole = Powers::from_iter([Power { base: 10u8.into(), exponent: places as u128 + 3 }]);
+            let tie = BigUint::ten_to(places) * 125u8;
+            for (part, rounded, order) in [
+                (&tie - 1u8, "0.12", Ordering::Less),
+                (tie.clone(), "0.12", Ordering::Equal),
+                (tie + 1u8, "0.13", Ordering::Greater),
+            ] {
+                let part = Decimal::from(&part);
+                let share = Share { part: part.view(), whole: &whole };
+                assert_eq!(share.rounded(2).text(), rounded, "{places}");
+                assert_eq!(share.compare(&BigUint::ONE, &8u8.into()), order, "{places}");
+            }
+        }
+    }
+}
