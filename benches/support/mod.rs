@@ -41,7 +41,6 @@ fn run(command: &mut Command) -> Measured {
     // Cargo's library path would have the loader search several folders at every start.
     command.env_remove("LD_LIBRARY_PATH").stdout(Stdio::null());
     let start = Instant::now();
-    #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
     let ended = command.spawn().expect("the command starts").wait4().expect("the command ends");
     let seconds = start.elapsed().as_secs_f64();
     assert!(ended.status.success(), "{command:?} failed");
