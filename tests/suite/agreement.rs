@@ -25,7 +25,9 @@ fn textbook(dice: u128, faces: u128, index: u128) -> BigUint {
         (0..k.min(top - k)).fold(BigInt::from(1), |product, i| product * (top - i) / (i + 1))
     };
     let term = |k: u128| {
-        choose(dice, k) * choose(index - k * faces + dice - 1, dice - 1) * if k % 2 == 0 { 1 } else { -1 }
+        choose(dice, k)
+            * choose(index - k * faces + dice - 1, dice - 1)
+            * if k.is_multiple_of(2) { 1 } else { -1 }
     };
     (0..=index / faces).map(term).sum::<BigInt>().try_into().unwrap()
 }
