@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use num_bigint::{BigInt, BigUint, Sign};
-use num_traits::Pow;
 
 use super::message::{escaped, excerpt};
 use super::number::{self, MAX_EXPONENT, NumberError};
 use super::status::Refusal;
 use super::unit::{Scale, Unit};
+use crate::core::arith::bounds::Mantissa;
 use crate::core::arith::share::Share;
 
 pub struct Expectation {
@@ -153,7 +153,7 @@ impl Value {
             exponent.parse().ok().filter(|_| size <= MAX_EXPONENT.into()).ok_or(Slip::HugeExponent)?;
 
         let exponent = exponent + shift - fraction.len() as i64;
-        let ten_to = |exponent: i64| Pow::pow(BigUint::from(10u8), exponent.max(0).unsigned_abs());
+        let ten_to = |exponent: i64| BigUint::ten_to(exponent.max(0) as usize);
         Ok(Self {
             numerator: BigInt::from_biguint(sign, digits * ten_to(exponent)),
             denominator: ten_to(-exponent),

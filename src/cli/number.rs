@@ -6,6 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{Pow, ToPrimitive};
 
 use crate::Modulus;
+use crate::core::arith::bounds::Mantissa;
 use crate::core::arith::decimal::Decimal;
 use crate::core::arith::powers::log2;
 use crate::core::dice::MAX_NUMBER;
@@ -159,7 +160,7 @@ impl Reader {
             return Err(NumberError::NotANumber);
         }
         let scaled = self.digits(&[whole, fraction].concat())? * self.raised(10u8.into(), exponent)?;
-        let unit = Pow::pow(BigUint::from(10u8), fraction.len());
+        let unit = BigUint::ten_to(fraction.len());
         if &scaled % &unit == BigUint::ZERO { Ok(scaled / unit) } else { Err(NumberError::Fractional) }
     }
 

@@ -13,8 +13,9 @@ const FOLD_WORD: f64 = 0.8;
 /// What a row takes while it is held for reversing, beside its digits; and the slack of a vector.
 const HELD_ROW_BYTES: f64 = 24.0;
 const HELD_SLACK: f64 = 1.5;
-/// So much printed text may be held to save half the counting.
-const HELD_TEXT_BYTES: f64 = 3e6;
+/// So much memory may go to printed rows, to save half the counting; each has its own allocation.
+const HELD_TEXT_BYTES: f64 = 4e6;
+const HELD_TEXT_ROW_BYTES: f64 = 64.0;
 
 impl Planner<'_> {
     pub(super) fn folding(&self, window: Window, purpose: Purpose) -> Cost {
@@ -72,7 +73,9 @@ impl Planner<'_> {
     /// Whether the upper half of the rows can be printed from the lower half's counts and held.
     pub fn can_hold_upper_rows(&self, printing: Printing) -> bool {
         let text = self.printing_rows(printing, self.shape.whole(), None).output;
-        self.shape.is_fair() && printing.only_rounds() && text / 2.0 < HELD_TEXT_BYTES
+        // Half the text is held, and then copied once to be written.
+        let held = text + self.row_count(self.shape.whole()) / 2.0 * HELD_TEXT_ROW_BYTES;
+        self.shape.is_fair() && printing.only_rounds() && held < HELD_TEXT_BYTES
     }
 
     /// What a pass costs until it gives its first count.

@@ -4,7 +4,7 @@
 //! A prime p that divides both the modulus and some n ≤ L has no inverse, so its part p^e of the
 //! modulus is run on its own, modulo p^(e + g) with g = ⌊log_p L⌋, dividing p out exactly.
 //!
-//! The digits lost that way do not add up. The computed series is P · C with (C)′ ≡ 0 modulo
+//! The digits lost that way do not add up. The computed series is P · C with C′ ≡ 0 modulo
 //! p^(e + g), so n · C(n) ≡ 0, and C(n) ≡ 0 modulo p^e for every n from 1 to L.
 
 use super::equation::Equation;
@@ -43,7 +43,6 @@ impl ModularRecurrence {
             let guard = part
                 .prime
                 .map_or(1, |prime| u128::from(prime.value).pow(last.max(1).ilog(prime.value.into())));
-
             let is_whole = part.prime.is_none() && part.value == modulus.get();
             WeightedLane {
                 lane: lane::new(equation, part, part.value * guard, last),
