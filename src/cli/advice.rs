@@ -39,5 +39,5 @@ pub fn refusal(request: &Request, error: Error) -> Refusal {
 /// Counts of a word or two gain nothing from a modulus.
 fn modulus_would_help(dice: &Dice) -> bool {
     let has_long_counts = dice.total().digit_count() > i128::from(u128::MAX.ilog10());
-    has_long_counts && Modulus::new(1_000_000_007).is_ok_and(|prime| dice.shape().can_count_modulo(prime))
+    has_long_counts && Modulus::new(1_000_000_007).is_ok_and(|prime| dice.model().can_count_modulo(prime))
 }

@@ -7,10 +7,10 @@ use num_traits::{Pow, ToPrimitive};
 
 use crate::Modulus;
 use crate::core::arith::bounds::Mantissa;
-use crate::core::arith::decimal::Decimal;
+use crate::core::arith::natural::Natural;
 use crate::core::arith::powers::log2;
-use crate::core::dice::MAX_NUMBER;
-use crate::core::dice::shape::MAX_SUM;
+use crate::core::model::MAX_NUMBER;
+use crate::core::model::MAX_SUM;
 
 /// No exponent is larger, and no power has more digits.
 pub const MAX_EXPONENT: u32 = 1_000_000;
@@ -87,13 +87,15 @@ fn within<T: TryFrom<i128> + PartialOrd>(
 
 /// `text` without surrounding spaces, in lower case, with ASCII for its typographic twins.
 pub fn plain_twin(text: &str) -> String {
-    let twin = |character| if character == '’' { '\'' } else { crate::core::dice::plain_twin(character) };
+    let twin = |character| {
+        if character == '’' { '\'' } else { crate::core::notation::scanner::plain_twin(character) }
+    };
     text.trim().chars().map(twin).collect()
 }
 
 /// The value of one or more ASCII digits.
 pub fn plain_digits(text: &str) -> Option<BigUint> {
-    is_digits(text).then(|| Decimal::from_digits(text.as_bytes()).view().to_biguint())
+    is_digits(text).then(|| Natural::from_digits(text.as_bytes()).view().to_biguint())
 }
 
 fn is_digits(text: &str) -> bool {

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | [`query`] | Questions, as folds over a stream of counts |
 //! | [`plan`] | Estimates costs, picks a method, applies the limits |
-//! | [`method`] | The algorithms |
+//! | [`kernel`] | The algorithms |
 //! | [`stream`] | Counts on their way from a method to a fold |
 //! | [`dice`] | What is rolled |
 //! | [`arith`] | Numbers |
@@ -12,7 +12,10 @@
 pub mod arith;
 pub mod dice;
 pub mod error;
+pub mod kernel;
 pub mod method;
+pub mod model;
+pub mod notation;
 pub mod plan;
 pub mod progress;
 pub mod query;

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::core::arith::decimal::DecimalRef;
+use crate::core::arith::natural::NaturalRef;
 
 /// No cell holds a character that any format would have to escape.
 pub enum Cell<'a> {
     Integer(i128),
-    Count(DecimalRef<'a>),
+    Count(NaturalRef<'a>),
     /// A decimal.
     Number(String),
     /// A decimal that people read with a `%`.

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::stdout::Stdout;
 use super::table::{Cell, Template};
 use super::word_rows::WordTemplate;
-use crate::core::arith::decimal::Decimal;
 use crate::core::arith::digits::append_word;
+use crate::core::arith::natural::Natural;
 use crate::core::query::rows::WordRows;
 
 /// Output is written once so much has gathered, if nothing has flushed it before.
@@ -54,7 +54,7 @@ impl Writer {
                 break;
             }
             self.row(
-                [Cell::Integer(first_sum), Cell::Count(Decimal::from(u128::from(count)).view())].into_iter(),
+                [Cell::Integer(first_sum), Cell::Count(Natural::from(u128::from(count)).view())].into_iter(),
             )?;
             done += 1;
         }

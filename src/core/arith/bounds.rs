@@ -5,8 +5,8 @@ use std::fmt::Display;
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use super::decimal::DecimalRef;
 use super::digits::LIMB_DIGITS;
+use super::natural::NaturalRef;
 
 /// Holds leading digits: `u128` for a few, `BigUint` for many.
 pub trait Mantissa: Integer + Clone + From<u64> + Display {
@@ -28,7 +28,7 @@ pub struct Bounds<T> {
 
 impl<T: Mantissa> Bounds<T> {
     /// A number that is not 0, to exactly `precision` digits: [`LIMB_DIGITS`] or more.
-    pub fn leading(number: DecimalRef, precision: usize) -> Self {
+    pub fn leading(number: NaturalRef, precision: usize) -> Self {
         let length = number.digit_count();
         let mut limbs = number.limbs.iter().rev().copied();
         let mut low = T::from(limbs.next().unwrap_or(0));

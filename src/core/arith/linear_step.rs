@@ -4,7 +4,7 @@
 //! roughly, so a digit of the quotient can fall outside its range; that is rare, and is mended by
 //! carrying into the limbs already written.
 
-use super::decimal::{BASE, Decimal, DecimalRef};
+use super::natural::{BASE, Natural, NaturalRef};
 
 /// The magnitudes of a step's factors add up to less than this.
 pub const FACTOR_LIMIT: u64 = 1 << 59;
@@ -15,12 +15,12 @@ pub const DIVISOR_LIMIT: u64 = 1 << 31;
 #[derive(Clone, Copy, Default)]
 pub struct Multiple<'a> {
     pub factor: i64,
-    pub number: DecimalRef<'a>,
+    pub number: NaturalRef<'a>,
 }
 
 /// Sets `out` to the sum of `multiples` over `divisor`, which must be whole and not negative.
 #[inline(always)]
-pub fn linear_step(multiples: &[Multiple], divisor: u64, out: &mut Decimal) {
+pub fn linear_step(multiples: &[Multiple], divisor: u64, out: &mut Natural) {
     let widest = multiples.iter().map(|multiple| multiple.number.limbs.len()).max();
     // Factors below BASE² add two limbs at most.
     let width = widest.unwrap_or(0) + 2;
@@ -155,10 +155,10 @@ mod tests {
             let sum: BigInt = terms.iter().map(|(factor, number)| BigInt::from(number.clone()) * factor).sum();
             let missing = BigInt::from(&result * divisor) - sum;
             let last = (if missing < BigInt::ZERO { -1 } else { 1 }, missing.magnitude().clone());
-            let terms: Vec<(i64, Decimal)> = terms.iter().chain([&last]).map(|(factor, number)| (*factor, number.into())).collect();
+            let terms: Vec<(i64, Natural)> = terms.iter().chain([&last]).map(|(factor, number)| (*factor, number.into())).collect();
             let multiples: Vec<Multiple> = terms.iter().map(|(factor, number)| Multiple { factor: *factor, number: number.view() }).collect();
 
-            let mut out = Decimal::from(u128::MAX);
+            let mut out = Natural::from(u128::MAX);
             linear_step(&multiples, divisor, &mut out);
             prop_assert_eq!(out.view().to_string(), result.to_string());
         }

@@ -2,10 +2,10 @@
 
 pub mod binomial;
 pub mod bounds;
-pub mod decimal;
 pub mod digits;
 pub mod linear_step;
 pub mod modulus;
+pub mod natural;
 pub mod polynomial;
 pub mod powers;
 pub mod ratio;

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use num_traits::{Pow, ToPrimitive};
 
 use super::bounds::Bounds;
-use super::decimal::{Decimal, DecimalRef};
+use super::natural::{Natural, NaturalRef};
 
 /// The digits in [`Powers::short_bounds`]: as many as leave room in a `u128` to round with.
 pub const SHORT_PRECISION: usize = 20;
@@ -26,7 +26,7 @@ pub struct Power {
 #[derive(Debug, Default)]
 pub struct Powers {
     factors: Vec<Power>,
-    digits: OnceLock<Decimal>,
+    digits: OnceLock<Natural>,
     short_bounds: OnceLock<Bounds<u128>>,
     first_long_bounds: OnceLock<LongBounds>,
 }
@@ -53,8 +53,8 @@ impl Powers {
         self.factors.iter().map(|power| Pow::pow(&power.base, power.exponent)).product()
     }
 
-    pub fn digits(&self) -> DecimalRef<'_> {
-        self.digits.get_or_init(|| Decimal::from(&self.to_biguint())).view()
+    pub fn digits(&self) -> NaturalRef<'_> {
+        self.digits.get_or_init(|| Natural::from(&self.to_biguint())).view()
     }
 
     pub fn reduce(&self, modulus: u128) -> u128 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use num_bigint::{BigInt, Sign};
 
-use super::decimal::Decimal;
+use super::natural::Natural;
 use super::powers::Powers;
 use super::rounding::Rounded;
 use super::share::Share;
@@ -25,12 +25,12 @@ use super::share::Share;
 #[derive(Clone, Debug)]
 pub struct Ratio {
     negative: bool,
-    numerator: Decimal,
+    numerator: Natural,
     denominator: Arc<Powers>,
 }
 
 impl Ratio {
-    pub(crate) fn new(numerator: Decimal, denominator: Arc<Powers>) -> Self {
+    pub(crate) fn new(numerator: Natural, denominator: Arc<Powers>) -> Self {
         Self { negative: false, numerator, denominator }
     }
 

@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 use num_modular::Normalized2by1Divisor;
 
-use super::decimal::{BASE, Decimal, DecimalRef};
 use super::modulus::Modulus;
+use super::natural::{BASE, Natural, NaturalRef};
 
 /// Addition, subtraction and multiplication; never division.
 pub trait Ring {
@@ -15,7 +15,7 @@ pub trait Ring {
     /// Exact counts are never negative, so there `term` must not be the larger.
     fn subtract(&self, sum: &mut Self::Element, term: &Self::Element);
     fn multiply(&self, left: &Self::Element, right: &Self::Element) -> Self::Element;
-    fn to_decimal(element: Self::Element) -> Decimal;
+    fn to_natural(element: Self::Element) -> Natural;
 }
 
 /// Exact counts.
@@ -40,8 +40,8 @@ impl Ring for Integers {
         left * right
     }
 
-    fn to_decimal(element: BigUint) -> Decimal {
-        Decimal::from(&element)
+    fn to_natural(element: BigUint) -> Natural {
+        Natural::from(&element)
     }
 }
 
@@ -61,7 +61,7 @@ impl Residues {
         Self { modulus, divisor: normalized.map(Normalized2by1Divisor::<u64>::new) }
     }
 
-    pub fn reduce(&self, number: DecimalRef) -> u64 {
+    pub fn reduce(&self, number: NaturalRef) -> u64 {
         let one = self.one();
         number.limbs.iter().rev().fold(0, |residue, limb| {
             let mut next = self.multiply(&BASE, &residue);
@@ -101,7 +101,7 @@ impl Ring for Residues {
         remainder >> shift
     }
 
-    fn to_decimal(element: u64) -> Decimal {
+    fn to_natural(element: u64) -> Natural {
         u128::from(element).into()
     }
 }

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::bounds::{Bounds, Mantissa};
-use super::decimal::DecimalRef;
+use super::natural::NaturalRef;
 use super::powers::{Powers, SHORT_PRECISION};
 use super::rounding::{Rounded, Scaled};
 
@@ -16,7 +16,7 @@ pub const SHORT_DIGITS: usize = 16;
 /// `part` / `whole`.
 #[derive(Clone, Copy)]
 pub struct Share<'a> {
-    pub part: DecimalRef<'a>,
+    pub part: NaturalRef<'a>,
     pub whole: &'a Powers,
 }
 
@@ -26,8 +26,8 @@ impl Share<'_> {
         if self.part.is_zero() {
             return self.part.to_string();
         }
-        let mut numerator = self.part.to_decimal();
-        let mut denominator = self.whole.digits().to_decimal();
+        let mut numerator = self.part.to_natural();
+        let mut denominator = self.whole.digits().to_natural();
         // gcd(x, b·c) = g · gcd(x/g, c) with g = gcd(x, b), so the denominator's powers can be taken
         // a word at a time, until one has nothing in common with what is left.
         for power in self.whole.factors() {
@@ -113,7 +113,7 @@ fn agreed<T: Mantissa, V: PartialEq>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::arith::decimal::Decimal;
+    use crate::core::arith::natural::Natural;
     use crate::core::arith::powers::Power;
 
     #[test]
@@ -126,7 +126,7 @@ mod tests {
                 (tie.clone(), "0.12", Ordering::Equal),
                 (tie + 1u8, "0.13", Ordering::Greater),
             ] {
-                let part = Decimal::from(&part);
+                let part = Natural::from(&part);
                 let share = Share { part: part.view(), whole: &whole };
                 assert_eq!(share.rounded(2).text(), rounded, "{places}");
                 assert_eq!(share.compare(&BigUint::ONE, &8u8.into()), order, "{places}");

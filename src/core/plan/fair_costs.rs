@@ -3,10 +3,10 @@
 use super::cost::Cost;
 use super::sizes::{self, Sizes, WORD_BYTES, binomial_words};
 use crate::core::arith::modulus::Modulus;
-use crate::core::dice::shape::{Uniform, Window};
-use crate::core::method::algorithm::Classic;
-use crate::core::method::inclusion_exclusion::series::{Difference, Series};
-use crate::core::method::inclusion_exclusion::{InclusionExclusion, Summation};
+use crate::core::kernel::algorithm::Classic;
+use crate::core::kernel::inclusion_exclusion::series::{Difference, Series};
+use crate::core::kernel::inclusion_exclusion::{InclusionExclusion, Summation};
+use crate::core::model::{Uniform, Window};
 
 const MODULAR_ADDITION: f64 = 1.0;
 const MODULAR_PRODUCT: f64 = 2.2;

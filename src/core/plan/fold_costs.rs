@@ -4,8 +4,8 @@ use super::cost::Cost;
 use super::printing::Printing;
 use super::sizes::{self, Sizes};
 use super::{Planned, Planner, Purpose, product_costs, sparse_sizes};
-use crate::core::dice::shape::Window;
-use crate::core::method::algorithm::Algorithm;
+use crate::core::kernel::algorithm::Algorithm;
+use crate::core::model::Window;
 
 /// Adding a count to a running total: for the row, and for each of its words.
 const FOLD_ROW: f64 = 8.0;
@@ -49,7 +49,7 @@ impl Planner<'_> {
 
     /// The mean and the variance. Pools that keep only some dice have no formula.
     pub fn moments(&self) -> Cost {
-        let keeping = self.shape.pools().iter().filter(|pool| pool.keep.is_some());
+        let keeping = self.model.pools().iter().filter(|pool| pool.keep.is_some());
         let cost = |pool| {
             product_costs::pool_polynomial(pool, u128::MAX)
                 + sizes::power_digits(2.0 * Sizes::of_pool(pool).total).repeated(6.0)
@@ -61,7 +61,7 @@ impl Planner<'_> {
     pub fn printing_rows(&self, printing: Printing, window: Window, summed: Option<Window>) -> Cost {
         let words = self.words(summed.map_or(window, |summed| self.largest_in(summed)));
         let rows = self.row_count(window);
-        let sum_digits = f64::from(self.shape.sum_at(window.last).unsigned_abs().max(1).ilog10());
+        let sum_digits = f64::from(self.model.sum_at(window.last).unsigned_abs().max(1).ilog10());
         printing.cost(rows, words, self.sizes) + Cost { output: rows * sum_digits, ..Cost::default() }
     }
 
@@ -72,10 +72,10 @@ impl Planner<'_> {
 
     /// Whether the upper half of the rows can be printed from the lower half's counts and held.
     pub fn can_hold_upper_rows(&self, printing: Printing) -> bool {
-        let text = self.printing_rows(printing, self.shape.whole(), None).output;
+        let text = self.printing_rows(printing, self.model.whole(), None).output;
         // Half the text is held, and then copied once to be written.
-        let held = text + self.row_count(self.shape.whole()) / 2.0 * HELD_TEXT_ROW_BYTES;
-        self.shape.is_fair() && printing.only_rounds() && held < HELD_TEXT_BYTES
+        let held = text + self.row_count(self.model.whole()) / 2.0 * HELD_TEXT_ROW_BYTES;
+        self.model.is_fair() && printing.only_rounds() && held < HELD_TEXT_BYTES
     }
 
     /// What a pass costs until it gives its first count.
@@ -85,7 +85,7 @@ impl Planner<'_> {
             Algorithm::InclusionExclusion(method) => self.inclusion_exclusion(method, first, Purpose::Rows),
             algorithm @ (Algorithm::Recurrence | Algorithm::SparseRecurrence) if !planned.pass.mirrored => {
                 let early = self.streaming(algorithm, first)
-                    + product_costs::equation(self.shape, planned.pass.window.last);
+                    + product_costs::equation(self.model, planned.pass.window.last);
                 if early.memory < planned.cost.memory { early } else { planned.cost }
             }
             _ => planned.cost,
@@ -94,21 +94,21 @@ impl Planner<'_> {
 
     /// Roughly where the counts in `window` are longest.
     fn largest_in(&self, window: Window) -> Window {
-        Window::at((self.shape.span() / 2).clamp(window.first, window.last))
+        Window::at((self.model.span() / 2).clamp(window.first, window.last))
     }
 
     fn row_count(&self, window: Window) -> f64 {
-        sparse_sizes::reachable(self.shape, window)
+        sparse_sizes::reachable(self.model, window)
     }
 
     /// The mean length of the counts as they are given out.
     fn words(&self, window: Window) -> f64 {
         match self.modulus {
             Some(modulus) => f64::from(modulus.get().ilog2() + 1) / 64.0,
-            None if self.shape.is_fair() || window.first <= self.shape.span() - window.last => {
+            None if self.model.is_fair() || window.first <= self.model.span() - window.last => {
                 self.sizes.mean(window)
             }
-            None => Sizes::of(&self.shape.mirrored()).mean(window.mirrored(self.shape.span())),
+            None => Sizes::of(&self.model.mirrored()).mean(window.mirrored(self.model.span())),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::cost::Cost;
 use super::sizes::{self, Sizes, binomial_words};
 use super::sparse_sizes::{EQUATION_SETUP, SPARSE_TERM, WORD_DIVISION, multisets, reachable_in, term_bytes};
-use crate::core::dice::pool::{End, Keep, Pool};
+use crate::core::model::pool::{End, Keep, Pool};
 
 pub fn polynomial(pool: &Pool, keep: Keep, last: u128) -> Cost {
     let last = last.min(pool.reach() * pool.step);

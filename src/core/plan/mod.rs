@@ -13,11 +13,11 @@ mod sizes;
 mod sparse_sizes;
 
 use super::arith::modulus::Modulus;
-use super::dice::shape::{Shape, Window};
+use super::kernel::algorithm::{Algorithm, Classic};
+use super::kernel::inclusion_exclusion::{InclusionExclusion, Summation};
+use super::kernel::pass::Pass;
 use super::method::Method;
-use super::method::algorithm::{Algorithm, Classic};
-use super::method::inclusion_exclusion::{InclusionExclusion, Summation};
-use super::method::pass::Pass;
+use super::model::{Model, Window};
 use cost::Cost;
 use sizes::Sizes;
 
@@ -49,24 +49,24 @@ pub enum Purpose<'a> {
 }
 
 pub struct Planner<'a> {
-    shape: &'a Shape,
+    model: &'a Model,
     modulus: Option<Modulus>,
     method: Method,
     sizes: Sizes,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(shape: &'a Shape, modulus: Option<Modulus>, method: Method) -> Self {
-        Self { shape, modulus, method, sizes: Sizes::of(shape) }
+    pub fn new(model: &'a Model, modulus: Option<Modulus>, method: Method) -> Self {
+        Self { model, modulus, method, sizes: Sizes::of(model) }
     }
 
     /// The sum of the counts in `window`: added up, or as all rolls less those on either side.
     pub fn count(&self, window: Option<Window>) -> CountPlan {
-        let Some(window) = window.filter(|window| window.len() > 1 || self.shape.span() == 0) else {
+        let Some(window) = window.filter(|window| window.len() > 1 || self.model.span() == 0) else {
             return self.sum_of(&[window], false);
         };
         let complement =
-            self.sum_of(&[window.below(), Window::new(window.last + 1, self.shape.span())], true);
+            self.sum_of(&[window.below(), Window::new(window.last + 1, self.model.span())], true);
         if complement.passes.is_empty() {
             return complement;
         }
@@ -76,7 +76,7 @@ impl<'a> Planner<'a> {
 
     /// As [`Self::count`], for a count that is the whole answer: a named method must really run.
     pub fn single_count(&self, window: Option<Window>) -> CountPlan {
-        let needs_no_method = window == Some(self.shape.whole());
+        let needs_no_method = window == Some(self.model.whole());
         if needs_no_method && self.method != Method::Auto {
             self.sum_of(&[window], false)
         } else {
@@ -99,7 +99,7 @@ impl<'a> Planner<'a> {
     pub fn pass(&self, window: Window, purpose: Purpose) -> Planned {
         let algorithms = self.algorithms();
         let upward = algorithms.iter().map(|&algorithm| self.upward(algorithm, window, purpose));
-        let is_nearer_the_top = window.first > self.shape.span() - window.last;
+        let is_nearer_the_top = window.first > self.model.span() - window.last;
         let downward =
             if is_nearer_the_top { self.downward(&algorithms, window, purpose) } else { Vec::new() };
         let better =
@@ -117,9 +117,9 @@ impl<'a> Planner<'a> {
 
     /// The passes that start from the highest sum. Inclusion-exclusion finds the nearer end itself.
     fn downward(&self, algorithms: &[Algorithm], window: Window, purpose: Purpose) -> Vec<Planned> {
-        let mirror = (!self.shape.is_fair()).then(|| self.shape.mirrored());
-        let from_the_top = Planner::new(mirror.as_ref().unwrap_or(self.shape), self.modulus, self.method);
-        let way_down = |algorithm| from_the_top.streaming(algorithm, window.mirrored(self.shape.span()));
+        let mirror = (!self.model.is_fair()).then(|| self.model.mirrored());
+        let from_the_top = Planner::new(mirror.as_ref().unwrap_or(self.model), self.modulus, self.method);
+        let way_down = |algorithm| from_the_top.streaming(algorithm, window.mirrored(self.model.span()));
         let afterwards = self.folding(window, purpose) + self.holding(window, purpose);
         let streams =
             algorithms.iter().filter(|algorithm| !matches!(algorithm, Algorithm::InclusionExclusion(_)));
@@ -130,9 +130,9 @@ impl<'a> Planner<'a> {
         // Rather than hold the rows, the exact recurrence can turn around and go the same way back.
         let can_return = matches!(purpose, Purpose::Rows)
             && self.modulus.is_none()
-            && self.shape.is_fair()
+            && self.model.is_fair()
             && self.allows(Algorithm::Recurrence);
-        if can_return && let Some(cost) = product_costs::returning_recurrence(self.shape, window, self.sizes)
+        if can_return && let Some(cost) = product_costs::returning_recurrence(self.model, window, self.sizes)
         {
             passes.push(self.planned(Algorithm::ReturningRecurrence, window, false, cost));
         }
@@ -152,7 +152,7 @@ impl<'a> Planner<'a> {
 
     /// The algorithms that take these dice, within the method that was asked for.
     fn algorithms(&self) -> Vec<Algorithm> {
-        let Some(uniform) = self.shape.uniform() else {
+        let Some(uniform) = self.model.uniform() else {
             return vec![Algorithm::Recurrence, Algorithm::SparseRecurrence, Algorithm::Pools];
         };
         let summations = match self.modulus {
@@ -174,9 +174,9 @@ impl<'a> Planner<'a> {
             Algorithm::Classic(classic, uniform) => {
                 fair_costs::classic(classic, uniform, window, self.sizes, self.modulus)
             }
-            Algorithm::SparseRecurrence => product_costs::sparse_recurrence(self.shape, window, self.sizes),
-            Algorithm::Pools => product_costs::pools(self.shape, window, self.sizes),
-            _ => product_costs::recurrence(self.shape, window, self.sizes, self.modulus),
+            Algorithm::SparseRecurrence => product_costs::sparse_recurrence(self.model, window, self.sizes),
+            Algorithm::Pools => product_costs::pools(self.model, window, self.sizes),
+            _ => product_costs::recurrence(self.model, window, self.sizes, self.modulus),
         }
     }
 

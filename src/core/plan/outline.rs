@@ -6,13 +6,13 @@ use super::sizes::{self, Sizes};
 use super::sparse_sizes::{EQUATION_SETUP, SPARSE_TERM, reachable_in, term_bytes};
 use crate::core::arith::linear_step::{DIVISOR_LIMIT, FACTOR_LIMIT};
 use crate::core::arith::powers::log2;
-use crate::core::dice::pool::Pool;
-use crate::core::dice::shape::Shape;
+use crate::core::model::Model;
+use crate::core::model::pool::Pool;
 
 /// Deriving an equation multiplies, and holds, about so many polynomials for each factor.
 const EQUATION_POLYNOMIALS: f64 = 4.0;
 
-/// Bounds on the polynomial D of an [`Equation`](crate::core::method::recurrence::equation::Equation),
+/// Bounds on the polynomial D of an [`Equation`](crate::core::kernel::recurrence::equation::Equation),
 /// or on one pool's share of it. The recurrence has a term for each of D's.
 #[derive(Clone, Copy, Default)]
 pub struct Outline {
@@ -97,8 +97,8 @@ impl Outline {
     }
 
     /// The factors of a step are a few times D's coefficients times the span.
-    pub fn fits_decimal_limbs(&self, shape: &Shape, last: u128) -> bool {
-        self.coefficient_bits + (4.0 * shape.span() as f64 + self.depth).log2()
+    pub fn fits_decimal_limbs(&self, model: &Model, last: u128) -> bool {
+        self.coefficient_bits + (4.0 * model.span() as f64 + self.depth).log2()
             < f64::from(FACTOR_LIMIT.ilog2())
             && self.lead_bits + (last as f64).log2() < f64::from(DIVISOR_LIMIT.ilog2())
     }

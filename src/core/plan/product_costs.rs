@@ -9,8 +9,8 @@ use super::outline::Outline;
 use super::sizes::{self, Sizes, WORD_BYTES};
 use super::sparse_sizes::{SPARSE_TERM, WORD_DIVISION, reachable, reachable_in, term_bytes};
 use crate::core::arith::modulus::Modulus;
-use crate::core::dice::pool::Pool;
-use crate::core::dice::shape::{Shape, Window};
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
 
 const MODULAR_ROW: f64 = 7.0;
 const MODULAR_TERM: f64 = 1.7;
@@ -21,23 +21,23 @@ const DECIMAL_WORD: f64 = 3.0;
 const DECIMAL_WORD_TERM: f64 = 0.5;
 
 /// Deriving the recurrence.
-pub fn equation(shape: &Shape, last: u128) -> Cost {
-    Outline::new(shape.pools(), last).setup
+pub fn equation(model: &Model, last: u128) -> Cost {
+    Outline::new(model.pools(), last).setup
 }
 
 /// The recurrence over every index up to the end of `window`.
-pub fn recurrence(shape: &Shape, window: Window, sizes: Sizes, modulus: Option<Modulus>) -> Cost {
-    let outline = Outline::new(shape.pools(), window.last);
+pub fn recurrence(model: &Model, window: Window, sizes: Sizes, modulus: Option<Modulus>) -> Cost {
+    let outline = Outline::new(model.pools(), window.last);
     let rows = window.last as f64 + 1.0;
     let steps = match modulus {
-        Some(modulus) if shape.can_count_modulo(modulus) => {
+        Some(modulus) if model.can_count_modulo(modulus) => {
             let passes = passes(modulus);
             Cost::new(
                 passes * rows * (MODULAR_ROW + outline.terms * MODULAR_TERM),
                 passes * 3.0 * outline.depth * WORD_BYTES,
             )
         }
-        _ if outline.fits_decimal_limbs(shape, window.last) => {
+        _ if outline.fits_decimal_limbs(model, window.last) => {
             let words = sizes.mean(Window { first: 0, ..window });
             let row = DECIMAL_ROW
                 + words * DECIMAL_WORD
@@ -46,30 +46,30 @@ pub fn recurrence(shape: &Shape, window: Window, sizes: Sizes, modulus: Option<M
                 + Cost::time(rows * row)
                 + Cost::scattered((outline.depth + 2.0) * sizes::bytes(1.5 * sizes.peak(window.last) + 2.0))
         }
-        _ => return sparse_recurrence(shape, window, sizes),
+        _ => return sparse_recurrence(model, window, sizes),
     };
     outline.setup + steps
 }
 
 /// The exact recurrence of fair dice from the top, down past `window` by its depth, and back up.
 /// None if it cannot run on decimal limbs.
-pub fn returning_recurrence(shape: &Shape, window: Window, sizes: Sizes) -> Option<Cost> {
-    let outline = Outline::new(shape.pools(), window.last);
+pub fn returning_recurrence(model: &Model, window: Window, sizes: Sizes) -> Option<Cost> {
+    let outline = Outline::new(model.pools(), window.last);
     let way_down = Window { first: window.first.saturating_sub(outline.depth as u128), ..window };
-    let one_way = recurrence(shape, way_down.mirrored(shape.span()), sizes, None);
-    outline.fits_decimal_limbs(shape, window.last).then_some(one_way + one_way)
+    let one_way = recurrence(model, way_down.mirrored(model.span()), sizes, None);
+    outline.fits_decimal_limbs(model, window.last).then_some(one_way + one_way)
 }
 
-pub fn sparse_recurrence(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
-    solution(shape.pools(), window.last, sizes) + conversions(shape, window, sizes)
+pub fn sparse_recurrence(model: &Model, window: Window, sizes: Sizes) -> Cost {
+    solution(model.pools(), window.last, sizes) + conversions(model, window, sizes)
 }
 
 /// The product of the pools' polynomials.
-pub fn pools(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
+pub fn pools(model: &Model, window: Window, sizes: Sizes) -> Cost {
     let last = window.last;
-    let mut cost = conversions(shape, window, sizes);
+    let mut cost = conversions(model, window, sizes);
     let (mut terms, mut span, mut words) = (1.0, 0.0, 0.0);
-    for (position, pool) in shape.pools().iter().enumerate() {
+    for (position, pool) in model.pools().iter().enumerate() {
         let (pool_terms, pool_words) = (reachable_in(pool, last), Sizes::of_pool(pool).peak(last));
         cost = cost + pool_polynomial(pool, last);
         if position > 0 {
@@ -120,6 +120,6 @@ fn solution(pools: &[Pool], last: u128, sizes: Sizes) -> Cost {
         )
 }
 
-fn conversions(shape: &Shape, window: Window, sizes: Sizes) -> Cost {
-    sizes::conversion(sizes.mean(window)).repeated(reachable(shape, window))
+fn conversions(model: &Model, window: Window, sizes: Sizes) -> Cost {
+    sizes::conversion(sizes.mean(window)).repeated(reachable(model, window))
 }

@@ -8,8 +8,8 @@ use num_integer::Integer;
 
 use super::cost::Cost;
 use crate::core::arith::powers::log2;
-use crate::core::dice::pool::Pool;
-use crate::core::dice::shape::{Shape, Window};
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
 
 pub const WORD_BYTES: f64 = 8.0;
 pub const DIGITS_PER_WORD: f64 = 19.27;
@@ -41,8 +41,8 @@ pub struct Sizes {
 }
 
 impl Sizes {
-    pub fn of(shape: &Shape) -> Self {
-        Self { symmetric_over: shape.is_fair().then_some(shape.span()), ..Self::of_pools(shape.pools()) }
+    pub fn of(model: &Model) -> Self {
+        Self { symmetric_over: model.is_fair().then_some(model.span()), ..Self::of_pools(model.pools()) }
     }
 
     pub fn of_pool(pool: &Pool) -> Self {

@@ -1,9 +1,9 @@
 //! How many sums dice can reach, and what a term of a sparse polynomial costs.
 
 use super::sizes;
-use crate::core::dice::die::Run;
-use crate::core::dice::pool::Pool;
-use crate::core::dice::shape::{Shape, Window};
+use crate::core::model::die::Run;
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
 
 /// Finding or adding a term of a sparse polynomial.
 pub const SPARSE_TERM: f64 = 70.0;
@@ -14,9 +14,9 @@ pub const EQUATION_SETUP: f64 = 1500.0;
 /// Dividing a big integer by a word, for each word of it.
 pub const WORD_DIVISION: f64 = 3.5;
 
-/// At most so many sums of `shape` lie in `window`.
-pub fn reachable(shape: &Shape, window: Window) -> f64 {
-    shape.pools().iter().map(|pool| reachable_in(pool, window.last)).product::<f64>().min(window.len() as f64)
+/// At most so many sums of `model` lie in `window`.
+pub fn reachable(model: &Model, window: Window) -> f64 {
+    model.pools().iter().map(|pool| reachable_in(pool, window.last)).product::<f64>().min(window.len() as f64)
 }
 
 pub fn reachable_in(pool: &Pool, last: u128) -> f64 {

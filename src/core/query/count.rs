@@ -6,12 +6,12 @@ use std::ops::RangeBounds;
 use std::sync::Arc;
 
 use super::{Budget, Query};
-use crate::core::arith::decimal::Decimal;
+use crate::core::arith::natural::Natural;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::tally::Tally;
-use crate::core::dice::shape::Window;
 use crate::core::error::Error;
 use crate::core::method::Method;
+use crate::core::model::Window;
 use crate::core::plan::CountPlan;
 use crate::core::plan::cost::Cost;
 use crate::core::plan::printing::Printing;
@@ -27,7 +27,7 @@ use crate::core::plan::printing::Printing;
 /// # Ok::<(), dice_sum::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Count(pub(crate) Decimal);
+pub struct Count(pub(crate) Natural);
 
 impl Count {
     /// The count, if it fits. One under a modulus always does.
@@ -87,7 +87,7 @@ impl Query<'_> {
     pub fn chance(&self, sums: impl RangeBounds<i128>) -> Result<Ratio, Error> {
         self.exact_planner()?;
         let window = self.window(sums);
-        if window == Some(self.dice.shape().whole()) && self.method == Method::Auto {
+        if window == Some(self.dice.model().whole()) && self.method == Method::Auto {
             self.approve([], Cost::default())?;
             return Ok(Ratio::new(1.into(), Arc::default()));
         }
@@ -96,26 +96,26 @@ impl Query<'_> {
         Ok(Ratio::new(count, all_rolls))
     }
 
-    fn count_window(&self, window: Option<Window>, printing: Printing) -> Result<Decimal, Error> {
+    fn count_window(&self, window: Option<Window>, printing: Printing) -> Result<Natural, Error> {
         let planner = self.planner()?;
         let plan = planner.single_count(window);
         let printing = window.map(|window| planner.printing_count(printing, window)).unwrap_or_default();
         let mut budget = self.approve_whole(&plan.passes, plan.cost + printing)?;
-        Ok(self.run_count(&plan, &mut budget).into_decimal())
+        Ok(self.run_count(&plan, &mut budget).into_natural())
     }
 
     pub(super) fn run_count(&self, plan: &CountPlan, budget: &mut Budget) -> Tally {
         let mut count = Tally::new(self.modulus);
         match self.modulus {
             Some(modulus) if plan.complement => {
-                count.add(Decimal::from(self.dice.total().reduce(modulus.get())).view())
+                count.add(Natural::from(self.dice.total().reduce(modulus.get())).view())
             }
             None if plan.complement => count.add(self.dice.total().digits()),
             _ => {}
         }
         for planned in &plan.passes {
             let sums =
-                planned.pass.sums(self.dice.shape(), &[planned.pass.window], budget.take(planned.cost));
+                planned.pass.sums(self.dice.model(), &[planned.pass.window], budget.take(planned.cost));
             if plan.complement { count.subtract(sums[0].view()) } else { count.add(sums[0].view()) }
         }
         count

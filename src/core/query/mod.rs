@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use super::arith::modulus::Modulus;
 use super::dice::Dice;
-use super::dice::shape::Window;
 use super::error::Error;
 use super::method::Method;
+use super::model::Window;
 use super::plan::cost::{Cost, Estimate};
 use super::plan::printing::Printing;
 use super::plan::{Planned, Planner};
@@ -114,7 +114,7 @@ impl<'a> Query<'a> {
         if self.method != Method::Auto && !self.dice.is_plain() {
             return Err(Error::MethodNeedsPlainDice);
         }
-        Ok(Planner::new(self.dice.shape(), self.modulus, self.method))
+        Ok(Planner::new(self.dice.model(), self.modulus, self.method))
     }
 
     fn exact_planner(&self) -> Result<Planner<'a>, Error> {
@@ -127,7 +127,7 @@ impl<'a> Query<'a> {
             Bound::Excluded(sum) => sum.saturating_add(inward),
             Bound::Unbounded => open,
         };
-        self.dice.shape().window(end(sums.start_bound(), 1, i128::MIN)..=end(sums.end_bound(), -1, i128::MAX))
+        self.dice.model().window(end(sums.start_bound(), 1, i128::MIN)..=end(sums.end_bound(), -1, i128::MAX))
     }
 
     /// Holds `cost`, which includes that of the `passes`, against the limits.
@@ -138,7 +138,7 @@ impl<'a> Query<'a> {
     ) -> Result<Budget, Error> {
         let longest = passes.into_iter().max_by(|left, right| left.cost.nanos.total_cmp(&right.cost.nanos));
         if let Some(report) = self.on_estimate {
-            let counted = longest.filter(|_| self.dice.shape().span() > 0);
+            let counted = longest.filter(|_| self.dice.model().span() > 0);
             report(Estimate { method: counted.map(|planned| planned.pass.algorithm.method()), cost });
         }
         if self.limited {

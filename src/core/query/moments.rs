@@ -5,10 +5,10 @@ use num_traits::{Pow, ToPrimitive};
 
 use crate::core::arith::powers::Power;
 use crate::core::arith::ratio::Ratio;
-use crate::core::dice::die::Die;
-use crate::core::dice::pool::Pool;
-use crate::core::dice::shape::Shape;
-use crate::core::method::pools;
+use crate::core::kernel::pools;
+use crate::core::model::Model;
+use crate::core::model::die::Die;
+use crate::core::model::pool::Pool;
 use crate::core::progress::Progress;
 
 /// The moments of the index.
@@ -29,14 +29,14 @@ struct PowerSums {
 }
 
 impl Moments {
-    pub fn new(shape: &Shape, progress: &Progress) -> Self {
+    pub fn new(model: &Model, progress: &Progress) -> Self {
         let mut moments = Self {
             mean: BigInt::ZERO,
             variance: BigInt::ZERO,
             denominator: BigInt::ONE,
             denominator_factors: Vec::new(),
         };
-        for pool in shape.pools() {
+        for pool in model.pools() {
             match pool.keep {
                 None => moments.add(
                     PowerSums::of_die(&pool.die, pool.step),
@@ -60,17 +60,17 @@ impl Moments {
         self.denominator_factors.push(outcomes);
     }
 
-    pub fn mean_of_sum(&self, shape: &Shape) -> Ratio {
-        let numerator = &self.mean * shape.stride() + &self.denominator * shape.sum_at(0);
+    pub fn mean_of_sum(&self, model: &Model) -> Ratio {
+        let numerator = &self.mean * model.stride() + &self.denominator * model.sum_at(0);
         Ratio::signed(&numerator, self.denominator_factors.iter().cloned().collect())
     }
 
-    pub fn variance_of_sum(&self, shape: &Shape) -> Ratio {
+    pub fn variance_of_sum(&self, model: &Model) -> Ratio {
         let squared = self
             .denominator_factors
             .iter()
             .map(|power| Power { exponent: 2 * power.exponent, ..power.clone() });
-        Ratio::signed(&(&self.variance * shape.stride() * shape.stride()), squared.collect())
+        Ratio::signed(&(&self.variance * model.stride() * model.stride()), squared.collect())
     }
 
     /// The mean index, rounded down.

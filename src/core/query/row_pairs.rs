@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::Query;
 use super::rows::{Cumulative, RowRef, Rows};
-use crate::core::arith::decimal::Decimal;
+use crate::core::arith::natural::Natural;
 use crate::core::error::Error;
 
 pub struct RowPairs {
@@ -18,8 +18,8 @@ pub struct RowPairs {
 
 struct Running {
     direction: Cumulative,
-    at_least: Decimal,
-    at_most: Decimal,
+    at_least: Natural,
+    at_most: Natural,
 }
 
 pub struct RowPair<'a> {
@@ -35,19 +35,19 @@ impl Query<'_> {
         sums: RangeInclusive<i128>,
         cumulative: Option<Cumulative>,
     ) -> Result<Option<RowPairs>, Error> {
-        let (shape, planner) = (self.dice.shape(), self.planner()?);
-        if self.window(sums) != Some(shape.whole())
+        let (model, planner) = (self.dice.model(), self.planner()?);
+        if self.window(sums) != Some(model.whole())
             || !self.printing.is_some_and(|printing| planner.can_hold_upper_rows(printing))
         {
             return Ok(None);
         }
-        let lower_half = self.rows(..=shape.sum_at(shape.span() / 2))?;
+        let lower_half = self.rows(..=model.sum_at(model.span() / 2))?;
         let running = cumulative.map(|direction| Running {
             direction,
-            at_least: self.dice.total().digits().to_decimal(),
-            at_most: Decimal::default(),
+            at_least: self.dice.total().digits().to_natural(),
+            at_most: Natural::default(),
         });
-        Ok(Some(RowPairs { lower_half, both_sums: shape.sum_at(0) + shape.sum_at(shape.span()), running }))
+        Ok(Some(RowPairs { lower_half, both_sums: model.sum_at(0) + model.sum_at(model.span()), running }))
     }
 }
 

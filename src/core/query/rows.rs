@@ -5,10 +5,10 @@ use std::ops::RangeBounds;
 
 use super::Query;
 use super::count::Count;
-use crate::core::arith::decimal::DecimalRef;
+use crate::core::arith::natural::NaturalRef;
 use crate::core::arith::tally::Tally;
-use crate::core::dice::shape::Window;
 use crate::core::error::Error;
+use crate::core::model::Window;
 use crate::core::plan::Purpose;
 use crate::core::plan::cost::Cost;
 use crate::core::plan::printing::Printing;
@@ -38,7 +38,7 @@ pub struct Row {
 #[derive(Clone, Copy)]
 pub struct RowRef<'a> {
     pub sum: i128,
-    pub count: DecimalRef<'a>,
+    pub count: NaturalRef<'a>,
 }
 
 /// Rows whose sums rise evenly, and whose counts are one word each.
@@ -101,19 +101,19 @@ impl Query<'_> {
         cumulative: Option<Cumulative>,
     ) -> Result<Rows, Error> {
         let planner = self.planner()?;
-        let shape = self.dice.shape();
+        let model = self.dice.model();
         let rows =
-            |counts, running| Rows { counts, offset: shape.sum_at(0), stride: shape.stride(), running };
+            |counts, running| Rows { counts, offset: model.sum_at(0), stride: model.stride(), running };
         let Some(window) = self.window(sums) else {
             self.approve([], Cost::default())?;
             return Ok(rows(Cursor::new(Box::new(Each(std::iter::empty()))), None));
         };
         let planned = planner.pass(window, Purpose::Rows);
-        let start = planner.count(cumulative.and_then(|direction| direction.start(window, shape.span())));
+        let start = planner.count(cumulative.and_then(|direction| direction.start(window, model.span())));
         let folding = cumulative.map(|_| planner.running_total(window)).unwrap_or_default();
         let printing = self.printing.unwrap_or(Printing::COUNT);
         let summed = cumulative.map(|direction| match direction {
-            Cumulative::AtLeast => Window { last: shape.span(), ..window },
+            Cumulative::AtLeast => Window { last: model.span(), ..window },
             Cumulative::AtMost => Window { first: 0, ..window },
         });
 
@@ -126,7 +126,7 @@ impl Query<'_> {
 
         let running =
             cumulative.map(|direction| Running { direction, total: self.run_count(&start, &mut budget) });
-        Ok(rows(planned.pass.counts(shape, budget.take(streaming)), running))
+        Ok(rows(planned.pass.counts(model, budget.take(streaming)), running))
     }
 }
 
@@ -162,7 +162,7 @@ impl Rows {
     }
 
     /// The count of the sum that was read last, not cumulative.
-    pub(super) fn last_count(&self) -> Option<DecimalRef<'_>> {
+    pub(super) fn last_count(&self) -> Option<NaturalRef<'_>> {
         self.counts.current().map(|entry| entry.count)
     }
 
@@ -190,7 +190,7 @@ impl Iterator for Rows {
     type Item = Row;
 
     fn next(&mut self) -> Option<Row> {
-        self.next_ref().map(|row| Row { sum: row.sum, count: Count(row.count.to_decimal()) })
+        self.next_ref().map(|row| Row { sum: row.sum, count: Count(row.count.to_natural()) })
     }
 }
 

@@ -6,12 +6,12 @@ use num_integer::Integer;
 use super::Query;
 use super::count::Count;
 use super::moments::Moments;
-use crate::core::arith::decimal::Decimal;
+use crate::core::arith::natural::Natural;
 use crate::core::arith::ratio::Ratio;
-use crate::core::dice::shape::{Uniform, Window};
 use crate::core::error::Error;
-use crate::core::method::algorithm::Algorithm;
-use crate::core::method::inclusion_exclusion::InclusionExclusion;
+use crate::core::kernel::algorithm::Algorithm;
+use crate::core::kernel::inclusion_exclusion::InclusionExclusion;
+use crate::core::model::{Uniform, Window};
 use crate::core::plan::Purpose;
 use crate::core::progress::Progress;
 use crate::core::stream::Cursor;
@@ -69,31 +69,31 @@ impl Query<'_> {
     /// ```
     pub fn stats(&self) -> Result<Stats, Error> {
         let planner = self.exact_planner()?;
-        let shape = self.dice.shape();
-        let around = shape.uniform().map_or(shape.whole(), central_window);
+        let model = self.dice.model();
+        let around = model.uniform().map_or(model.whole(), central_window);
         let probes = PERCENTS.len() as u32 * (around.len().ilog2() + 1);
         let planned = planner.pass(Window { first: 0, ..around }, Purpose::Search { probes, around });
         let totals = planner.total().repeated(1.0 + PERCENTS.len() as f64);
         let mut budget = self.approve_whole([&planned], planner.moments() + totals + planned.cost)?;
 
-        let moments = Moments::new(shape, &budget.take(planner.moments()));
+        let moments = Moments::new(model, &budget.take(planner.moments()));
         let total = self.dice.total().to_biguint();
         let thresholds =
-            PERCENTS.map(|percent| Decimal::from(&(&total * percent).div_ceil(&BigUint::from(100u8))));
+            PERCENTS.map(|percent| Natural::from(&(&total * percent).div_ceil(&BigUint::from(100u8))));
         let progress = budget.take(totals + planned.cost);
-        let mut mode = shape.uniform().map(mode_of);
+        let mut mode = model.uniform().map(mode_of);
         let [p5, p25, median, p75, p95] = match planned.pass.algorithm {
             Algorithm::InclusionExclusion(method) => bisect(method, around, &thresholds, probes, &progress),
-            _ => scan(planned.pass.counts(shape, progress), &thresholds, &mut mode),
+            _ => scan(planned.pass.counts(model, progress), &thresholds, &mut mode),
         }
-        .map(|index| shape.sum_at(index));
+        .map(|index| model.sum_at(index));
         Ok(Stats {
-            min: shape.sum_at(0),
-            max: shape.sum_at(shape.span()),
-            total: Count(Decimal::from(&total)),
-            mean: moments.mean_of_sum(shape),
-            variance: moments.variance_of_sum(shape),
-            mode: shape.sum_at(mode.unwrap_or_default()),
+            min: model.sum_at(0),
+            max: model.sum_at(model.span()),
+            total: Count(Natural::from(&total)),
+            mean: moments.mean_of_sum(model),
+            variance: moments.variance_of_sum(model),
+            mode: model.sum_at(mode.unwrap_or_default()),
             p5,
             p25,
             median,
@@ -117,11 +117,11 @@ fn central_window(uniform: Uniform) -> Window {
 }
 
 /// Where the running total first reaches each threshold. Finds the mode too, if it is not known.
-fn scan(mut counts: Cursor, thresholds: &[Decimal; 5], mode: &mut Option<u128>) -> [u128; 5] {
+fn scan(mut counts: Cursor, thresholds: &[Natural; 5], mode: &mut Option<u128>) -> [u128; 5] {
     let seeks_mode = mode.is_none();
     let mut percentiles = [0; 5];
     let mut found = 0;
-    let (mut running, mut largest) = (Decimal::default(), Decimal::default());
+    let (mut running, mut largest) = (Natural::default(), Natural::default());
     while let Some(entry) = counts.next().filter(|_| seeks_mode || found < thresholds.len()) {
         running.add(entry.count);
         while thresholds.get(found).is_some_and(|threshold| running.view() >= threshold.view()) {
@@ -129,7 +129,7 @@ fn scan(mut counts: Cursor, thresholds: &[Decimal; 5], mode: &mut Option<u128>) 
             found += 1;
         }
         if seeks_mode && entry.count > largest.view() {
-            largest = entry.count.to_decimal();
+            largest = entry.count.to_natural();
             *mode = Some(entry.index);
         }
     }
@@ -140,7 +140,7 @@ fn scan(mut counts: Cursor, thresholds: &[Decimal; 5], mode: &mut Option<u128>) 
 fn bisect(
     method: InclusionExclusion,
     around: Window,
-    thresholds: &[Decimal; 5],
+    thresholds: &[Natural; 5],
     probes: u32,
     progress: &Progress,
 ) -> [u128; 5] {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Block, Cursor, Source};
-use crate::core::arith::decimal::Decimal;
+use crate::core::arith::natural::Natural;
 use crate::core::arith::ring::Residues;
 
 /// Slow counts are handed on after this long, even if their block is not full.
@@ -13,7 +13,7 @@ const COUNTS_PER_LOOK: usize = 16;
 
 pub struct Counted {
     pub index: u128,
-    pub count: Decimal,
+    pub count: Natural,
 }
 
 /// The counts of an iterator.

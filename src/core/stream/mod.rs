@@ -3,7 +3,7 @@
 pub mod adapters;
 pub mod prefetch;
 
-use super::arith::decimal::{DecimalList, DecimalRef};
+use super::arith::natural::{NaturalList, NaturalRef};
 
 /// Large enough that waking the other thread once a block costs little.
 const BLOCK_BYTES: usize = 1 << 19;
@@ -17,7 +17,7 @@ pub trait Source: Send {
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     pub index: u128,
-    pub count: DecimalRef<'a>,
+    pub count: NaturalRef<'a>,
 }
 
 /// Counts at neighbouring indices, each in one word.
@@ -31,13 +31,13 @@ pub struct WordRun<'a> {
 #[derive(Default)]
 pub struct Block {
     indices: Vec<u128>,
-    counts: DecimalList,
+    counts: NaturalList,
     first_word: u128,
     words: Vec<u64>,
 }
 
 impl Block {
-    pub fn push(&mut self, index: u128, count: DecimalRef) {
+    pub fn push(&mut self, index: u128, count: NaturalRef) {
         self.indices.push(index);
         self.counts.push(count);
     }

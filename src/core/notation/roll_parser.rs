@@ -13,8 +13,8 @@ use std::ops::RangeInclusive;
 use super::refusal::{self, Expected};
 use super::scanner::Scanner;
 use super::syntax::{Faces, Reroll, Roll, Scoring, Test};
-use crate::core::dice::pool::End;
 use crate::core::error::Error;
+use crate::core::model::pool::End;
 
 pub fn roll(scanner: &mut Scanner, count: u64) -> Result<Roll, Error> {
     let faces = faces(scanner)?;

@@ -1,58 +1,26 @@
 //! Any dice as an offset and a stride over a product of pools.
 //!
-//! The methods never see a sum. They count by *index*: index n stands for `offset + stride · n`.
+//! The kernels never see a sum. They count by *index*: index n stands for `offset + stride · n`.
+
+pub mod die;
+pub mod pool;
+mod window;
 
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use super::MAX_NUMBER;
-use super::die::{Die, Normalised};
-use super::pool::{Keep, Pool};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::powers::Powers;
+use die::{Die, Normalised};
+use pool::{Keep, Pool};
+pub use window::Window;
 
+/// The most dice in a pool, the most faces on a die, and the largest number in an expression.
+pub const MAX_NUMBER: u64 = 10u64.pow(18);
 /// No sum lies beyond ± this.
 pub const MAX_SUM: i128 = 10i128.pow(37);
-
-/// The indices `first..=last`; never empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Window {
-    pub first: u128,
-    pub last: u128,
-}
-
-impl Window {
-    pub fn new(first: u128, last: u128) -> Option<Self> {
-        (first <= last).then_some(Self { first, last })
-    }
-
-    pub fn at(index: u128) -> Self {
-        Self { first: index, last: index }
-    }
-
-    /// All indices before this window.
-    pub fn below(self) -> Option<Self> {
-        self.first.checked_sub(1).map(|last| Self { first: 0, last })
-    }
-
-    /// A few evenly spread indices, for averages.
-    pub fn samples(self) -> impl ExactSizeIterator<Item = u128> {
-        let count = self.len().min(4);
-        let spacing = self.len() / count;
-        (0..count as usize).map(move |sample| self.first + spacing * sample as u128 + spacing / 2)
-    }
-
-    pub fn len(self) -> u128 {
-        self.last - self.first + 1
-    }
-
-    /// The same sums, counted from the other end of `0..=span`.
-    pub fn mirrored(self, span: u128) -> Self {
-        Self { first: span - self.last, last: span - self.first }
-    }
-}
 
 /// One pool of fair dice, all kept: what every method can count.
 #[derive(Clone, Copy, Debug)]
@@ -70,15 +38,15 @@ impl Uniform {
 }
 
 #[derive(Clone, Debug)]
-pub struct Shape {
+pub struct Model {
     offset: i128,
     stride: u128,
     span: u128,
     pools: Vec<Pool>,
 }
 
-/// Building a shape. The stride stays 1 until [`Shape::normalised`].
-impl Shape {
+/// Building a model. The stride stays 1 until [`Model::normalised`].
+impl Model {
     pub fn constant(value: i128) -> Self {
         Self { offset: value, stride: 1, span: 0, pools: Vec::new() }
     }
@@ -139,8 +107,8 @@ impl Shape {
     }
 }
 
-/// Reading a shape.
-impl Shape {
+/// Reading a model.
+impl Model {
     pub fn pools(&self) -> &[Pool] {
         &self.pools
     }
@@ -180,7 +148,7 @@ impl Shape {
         self.pools.iter().map(Pool::total).collect()
     }
 
-    /// Has at index n the count that this shape has at `span − n`.
+    /// Has at index n the count that this model has at `span − n`.
     pub fn mirrored(&self) -> Self {
         Self { pools: self.pools.iter().map(Pool::mirrored).collect(), ..*self }
     }

@@ -19,8 +19,8 @@ use num_traits::Pow;
 use super::recurrence::sparse;
 use crate::core::arith::binomial::binomial;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
-use crate::core::dice::die::Die;
-use crate::core::dice::pool::{End, Keep};
+use crate::core::model::die::Die;
+use crate::core::model::pool::{End, Keep};
 use crate::core::progress::Progress;
 
 /// The counts by the sum of the kept faces, as far as `last`.

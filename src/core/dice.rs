@@ -1,9 +1,4 @@
-//! What is rolled: as people write it ([`notation`]), and as the methods need it ([`shape`]).
-
-pub mod die;
-mod notation;
-pub mod pool;
-pub mod shape;
+//! What is rolled: as it was written, and as the kernels need it.
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,13 +6,9 @@ use std::sync::Arc;
 
 use super::arith::powers::Powers;
 use super::error::Error;
-#[cfg(feature = "cli")]
-pub use notation::scanner::plain_twin;
-use notation::syntax::{Roll, Sum};
-use shape::Shape;
-
-/// The most dice in a pool, the most faces on a die, and the largest number in an expression.
-pub const MAX_NUMBER: u64 = 10u64.pow(18);
+use super::model::{MAX_NUMBER, Model};
+use super::notation;
+use super::notation::syntax::{Roll, Sum};
 
 /// What is rolled: alike dice, or any expression in dice notation.
 ///
@@ -36,7 +27,7 @@ pub const MAX_NUMBER: u64 = 10u64.pow(18);
 #[derive(Clone)]
 pub struct Dice {
     syntax: Sum,
-    shape: Shape,
+    model: Model,
     total: Arc<Powers>,
 }
 
@@ -50,22 +41,22 @@ impl Dice {
             return Err(Error::FacesOutOfRange);
         }
         let roll = Roll::plain(count, faces);
-        let shape = roll.shape().ok_or(Error::FacesOutOfRange)?;
-        Ok(Self::from_parts(roll.into(), shape))
+        let model = roll.model().ok_or(Error::FacesOutOfRange)?;
+        Ok(Self::from_parts(roll.into(), model))
     }
 
-    fn from_parts(syntax: Sum, shape: Shape) -> Self {
-        let shape = shape.normalised();
-        Self { syntax, total: Arc::new(shape.total()), shape }
+    fn from_parts(syntax: Sum, model: Model) -> Self {
+        let model = model.normalised();
+        Self { syntax, total: Arc::new(model.total()), model }
     }
 
     /// From the smallest sum to the largest. Not every sum between need be reachable.
     pub fn sums(&self) -> std::ops::RangeInclusive<i128> {
-        self.shape.sum_at(0)..=self.shape.sum_at(self.shape.span())
+        self.model.sum_at(0)..=self.model.sum_at(self.model.span())
     }
 
-    pub(crate) fn shape(&self) -> &Shape {
-        &self.shape
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
     }
 
     /// The number of all rolls.
@@ -84,7 +75,7 @@ impl FromStr for Dice {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let parsed = notation::parse(text)?;
-        Ok(Self::from_parts(parsed.syntax, parsed.shape))
+        Ok(Self::from_parts(parsed.syntax, parsed.model))
     }
 }
 

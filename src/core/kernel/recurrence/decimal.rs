@@ -6,26 +6,26 @@ use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
 use super::equation::{Equation, Term};
-use crate::core::arith::decimal::{Decimal, DecimalRef};
 use crate::core::arith::linear_step::{DIVISOR_LIMIT, FACTOR_LIMIT, Multiple, linear_step};
-use crate::core::dice::shape::Window;
+use crate::core::arith::natural::{Natural, NaturalRef};
+use crate::core::model::Window;
 use crate::core::progress::Progress;
 use crate::core::stream::{Block, Source};
 
-pub struct DecimalRecurrence {
+pub struct LimbRecurrence {
     lead: u64,
     terms: Vec<Term<usize, i64>>,
     depth: usize,
     /// a(next), then the counts before it, as far back as the depth.
-    history: VecDeque<Decimal>,
-    spare: Decimal,
+    history: VecDeque<Natural>,
+    spare: Natural,
     first: u64,
     next: u64,
     last: u64,
     progress: Progress,
 }
 
-impl DecimalRecurrence {
+impl LimbRecurrence {
     /// None if a factor or a divisor in `window` or before it is too large for [`linear_step`].
     pub fn new(equation: &Equation, window: Window, progress: Progress) -> Option<Self> {
         let Window { first, last } = window;
@@ -45,8 +45,8 @@ impl DecimalRecurrence {
             lead: equation.lead.to_u64()?,
             terms: equation.terms.iter().map(narrow).collect::<Option<_>>()?,
             depth: equation.depth().to_usize()?,
-            history: VecDeque::from([equation.first.digits().to_decimal()]),
-            spare: Decimal::default(),
+            history: VecDeque::from([equation.first.digits().to_natural()]),
+            spare: Natural::default(),
             first: first as u64,
             next: 0,
             last: last as u64,
@@ -55,7 +55,7 @@ impl DecimalRecurrence {
     }
 
     /// Starts at the window instead of 0, given its first count and those before it, latest first.
-    pub fn resume(&mut self, history: VecDeque<Decimal>) {
+    pub fn resume(&mut self, history: VecDeque<Natural>) {
         self.next = self.first;
         self.history = history;
     }
@@ -65,7 +65,7 @@ impl DecimalRecurrence {
         let n = self.next;
         let multiple = |term: &Term<usize, i64>| Multiple {
             factor: term.constant + term.slope * n as i64,
-            number: self.history.get(term.lag - 1).map_or(DecimalRef::default(), Decimal::view),
+            number: self.history.get(term.lag - 1).map_or(NaturalRef::default(), Natural::view),
         };
         match &self.terms[..] {
             // Fair dice: with the length known, the loop over the terms unrolls.
@@ -79,7 +79,7 @@ impl DecimalRecurrence {
     }
 }
 
-impl Source for DecimalRecurrence {
+impl Source for LimbRecurrence {
     fn fill(&mut self, block: &mut Block) {
         while self.next <= self.last && !block.is_full() {
             let count = self.history[0].view();

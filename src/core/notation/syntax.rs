@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::core::dice::die::Die;
-use crate::core::dice::pool::{End, Keep};
-use crate::core::dice::shape::Shape;
+use crate::core::model::Model;
+use crate::core::model::die::Die;
+use crate::core::model::pool::{End, Keep};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sum(pub Vec<Product>);
@@ -77,7 +77,7 @@ impl Roll {
     }
 
     /// None if the die has no faces.
-    pub fn shape(&self) -> Option<Shape> {
+    pub fn model(&self) -> Option<Model> {
         let die = match &self.faces {
             Faces::Numbered(faces) => Die::fair(1..=*faces as i64),
             Faces::Fudge => Die::fair(-1..=1),
@@ -90,12 +90,12 @@ impl Roll {
         };
         let keeping = |end, count| Some(Keep { end, count });
         match self.scoring {
-            None => Shape::pool(self.count, die, None),
-            Some(Scoring::Keep(end, kept)) => Shape::pool(self.count, die, keeping(end, kept)),
+            None => Model::pool(self.count, die, None),
+            Some(Scoring::Keep(end, kept)) => Model::pool(self.count, die, keeping(end, kept)),
             Some(Scoring::Drop(end, dropped)) => {
-                Shape::pool(self.count, die, keeping(end.opposite(), self.count - dropped))
+                Model::pool(self.count, die, keeping(end.opposite(), self.count - dropped))
             }
-            Some(Scoring::Successes(test)) => Shape::pool(self.count, die.successes(&test.matching()), None),
+            Some(Scoring::Successes(test)) => Model::pool(self.count, die.successes(&test.matching()), None),
         }
     }
 }

@@ -6,7 +6,7 @@
 //! Cost: up to d · last · f additions, and `last` + 1 counts in memory.
 
 use crate::core::arith::ring::Ring;
-use crate::core::dice::shape::Uniform;
+use crate::core::model::Uniform;
 use crate::core::progress::Progress;
 
 /// a(0) to a(`last`).

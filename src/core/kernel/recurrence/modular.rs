@@ -11,7 +11,7 @@ use super::equation::Equation;
 use super::lane::{self, Advance};
 use crate::core::arith::modulus::{Modulus, Part};
 use crate::core::arith::ring::{Residues, Ring};
-use crate::core::dice::shape::Window;
+use crate::core::model::Window;
 use crate::core::progress::Progress;
 use crate::core::stream::{Block, Source, WordRun};
 

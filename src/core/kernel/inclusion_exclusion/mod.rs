@@ -14,10 +14,10 @@ mod modular;
 pub mod series;
 mod splitting;
 
-use crate::core::arith::decimal::Decimal;
 use crate::core::arith::modulus::Modulus;
+use crate::core::arith::natural::Natural;
 use crate::core::arith::tally::Tally;
-use crate::core::dice::shape::{Uniform, Window};
+use crate::core::model::{Uniform, Window};
 use crate::core::progress::Progress;
 use series::{Difference, Series};
 
@@ -39,7 +39,7 @@ pub struct InclusionExclusion {
 
 impl InclusionExclusion {
     /// The sum of the counts in `window`.
-    pub fn count(self, window: Window, mut progress: Progress) -> Decimal {
+    pub fn count(self, window: Window, mut progress: Progress) -> Natural {
         let Difference { whole, excess } = Difference::new(self.uniform, window);
         let Some(excess) = excess else {
             return self.evaluate(whole, progress);
@@ -50,13 +50,13 @@ impl InclusionExclusion {
         });
         count.add(self.evaluate(whole, progress.take(0.5)).view());
         count.subtract(self.evaluate(excess, progress).view());
-        count.into_decimal()
+        count.into_natural()
     }
 
-    fn evaluate(self, series: Series, progress: Progress) -> Decimal {
+    fn evaluate(self, series: Series, progress: Progress) -> Natural {
         match self.summation {
-            Summation::Afresh => Decimal::from(&afresh::sum(series, &progress)),
-            Summation::Splitting => Decimal::from(&splitting::sum(series, &progress)),
+            Summation::Afresh => Natural::from(&afresh::sum(series, &progress)),
+            Summation::Splitting => Natural::from(&splitting::sum(series, &progress)),
             Summation::Modular(modulus) => u128::from(modular::sum(series, modulus, progress)).into(),
         }
     }

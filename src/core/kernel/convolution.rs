@@ -7,7 +7,7 @@
 //! in memory.
 
 use crate::core::arith::ring::Ring;
-use crate::core::dice::shape::Uniform;
+use crate::core::model::Uniform;
 use crate::core::progress::Progress;
 
 /// a(0) to a(`last`).

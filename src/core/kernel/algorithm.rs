@@ -1,16 +1,17 @@
 //! Starts the algorithm that was planned, in the right arithmetic, as a source of counts.
 
 use super::inclusion_exclusion::InclusionExclusion;
-use super::recurrence::decimal::DecimalRecurrence;
+use super::recurrence::decimal::LimbRecurrence;
 use super::recurrence::equation::Equation;
 use super::recurrence::modular::ModularRecurrence;
 use super::recurrence::sparse::Solution;
-use super::{Method, convolution, pools, rolling, sliding_window};
-use crate::core::arith::decimal::Decimal;
+use super::{convolution, pools, rolling, sliding_window};
 use crate::core::arith::modulus::Modulus;
+use crate::core::arith::natural::Natural;
 use crate::core::arith::polynomial::Monomial;
 use crate::core::arith::ring::{Integers, Residues, Ring};
-use crate::core::dice::shape::{Shape, Uniform, Window};
+use crate::core::method::Method;
+use crate::core::model::{Model, Uniform, Window};
 use crate::core::progress::Progress;
 use crate::core::stream::adapters::{Counted, Each, Reduced};
 use crate::core::stream::{Cursor, Source};
@@ -38,7 +39,7 @@ pub enum Classic {
 
 /// The counts that an algorithm is to produce.
 pub struct Task<'a> {
-    pub shape: &'a Shape,
+    pub model: &'a Model,
     pub window: Window,
     pub modulus: Option<Modulus>,
     pub progress: Progress,
@@ -56,22 +57,22 @@ impl Algorithm {
     }
 
     pub fn start(self, task: Task) -> Box<dyn Source> {
-        let Task { shape, window, .. } = task;
+        let Task { model, window, .. } = task;
         match (self, task.modulus) {
             (Self::Classic(classic, uniform), None) => classic.start(Integers, uniform, task),
             (Self::Classic(classic, uniform), Some(modulus)) => {
                 classic.start(Residues::new(modulus), uniform, task)
             }
             (Self::InclusionExclusion(method), _) => each_on_its_own(method, window, task.progress),
-            (Self::Recurrence, Some(modulus)) if shape.can_count_modulo(modulus) => Box::new(
-                ModularRecurrence::new(&equation(shape, window.last), modulus, window, task.progress),
+            (Self::Recurrence, Some(modulus)) if model.can_count_modulo(modulus) => Box::new(
+                ModularRecurrence::new(&equation(model, window.last), modulus, window, task.progress),
             ),
             (_, Some(modulus)) => {
                 let exact = Cursor::new(self.start(Task { modulus: None, ..task }));
                 Box::new(Reduced { exact, residues: Residues::new(modulus) })
             }
             (Self::Pools, None) => {
-                from_terms(pools::product(shape.pools(), window.last, task.progress).into_terms(), window)
+                from_terms(pools::product(model.pools(), window.last, task.progress).into_terms(), window)
             }
             (Self::Recurrence | Self::ReturningRecurrence | Self::SparseRecurrence, None) => {
                 self.exact_recurrence(task)
@@ -80,11 +81,11 @@ impl Algorithm {
     }
 
     fn exact_recurrence(self, task: Task) -> Box<dyn Source> {
-        let Task { shape, window, mut progress, .. } = task;
-        let equation = equation(shape, window.last);
+        let Task { model, window, mut progress, .. } = task;
+        let equation = equation(model, window.last);
         let returns = matches!(self, Self::ReturningRecurrence);
         let way_there = progress.take(if returns { 0.5 } else { 0.0 });
-        let on_limbs = DecimalRecurrence::new(&equation, window, progress.clone());
+        let on_limbs = LimbRecurrence::new(&equation, window, progress.clone());
         let Some(mut recurrence) = on_limbs.filter(|_| !matches!(self, Self::SparseRecurrence)) else {
             let solution = Solution::new(equation, window.last);
             return from_terms(
@@ -96,9 +97,9 @@ impl Algorithm {
             // Fair dice are their own mirror image, so this yields a(first), a(first − 1), ...
             let before = Window { first: window.first.saturating_sub(equation.depth()), last: window.first };
             let task =
-                Task { shape, window: before.mirrored(shape.span()), modulus: None, progress: way_there };
+                Task { model, window: before.mirrored(model.span()), modulus: None, progress: way_there };
             let mut seeds = Cursor::new(Self::Recurrence.start(task));
-            recurrence.resume(std::iter::from_fn(|| Some(seeds.next()?.count.to_decimal())).collect());
+            recurrence.resume(std::iter::from_fn(|| Some(seeds.next()?.count.to_natural())).collect());
         }
         Box::new(recurrence)
     }
@@ -113,9 +114,9 @@ impl Classic {
         };
         let Window { first, last } = task.window;
         let counts = counts(&ring, uniform, last as usize, &task.progress).into_iter().skip(first as usize);
-        let to_decimal: fn(R::Element) -> Decimal = R::to_decimal;
+        let to_natural: fn(R::Element) -> Natural = R::to_natural;
         Box::new(Each(
-            (first..).zip(counts).map(move |(index, count)| Counted { index, count: to_decimal(count) }),
+            (first..).zip(counts).map(move |(index, count)| Counted { index, count: to_natural(count) }),
         ))
     }
 }
@@ -127,8 +128,8 @@ fn each_on_its_own(method: InclusionExclusion, window: Window, progress: Progres
     })))
 }
 
-fn equation(shape: &Shape, last: u128) -> Equation {
-    Equation::of_product(&pools::factors(shape.pools(), last), last)
+fn equation(model: &Model, last: u128) -> Equation {
+    Equation::of_product(&pools::factors(model.pools(), last), last)
 }
 
 fn from_terms(terms: impl Iterator<Item = Monomial> + Send + 'static, window: Window) -> Box<dyn Source> {

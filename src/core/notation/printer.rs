@@ -3,7 +3,7 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::syntax::{Atom, Faces, Reroll, Roll, Scoring, Sum, Test};
-use crate::core::dice::pool::End;
+use crate::core::model::pool::End;
 
 impl Display for Sum {
     fn fmt(&self, out: &mut Formatter) -> Result {

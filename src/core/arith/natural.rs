@@ -13,29 +13,29 @@ pub const BASE: u64 = 10u64.pow(LIMB_DIGITS as u32);
 
 /// A whole number: limbs below [`BASE`], lowest first, the highest not zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Decimal {
+pub struct Natural {
     pub(super) limbs: Vec<u64>,
 }
 
-/// A borrowed [`Decimal`].
+/// A borrowed [`Natural`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DecimalRef<'a> {
+pub struct NaturalRef<'a> {
     pub(super) limbs: &'a [u64],
 }
 
 /// Many numbers in one allocation.
 #[derive(Debug, Default)]
-pub struct DecimalList {
+pub struct NaturalList {
     limbs: Vec<u64>,
     ends: Vec<usize>,
 }
 
-impl Decimal {
-    pub fn view(&self) -> DecimalRef<'_> {
-        DecimalRef { limbs: &self.limbs }
+impl Natural {
+    pub fn view(&self) -> NaturalRef<'_> {
+        NaturalRef { limbs: &self.limbs }
     }
 
-    pub fn add(&mut self, other: DecimalRef) {
+    pub fn add(&mut self, other: NaturalRef) {
         self.limbs.resize(self.limbs.len().max(other.limbs.len()) + 1, 0);
         self.combine(other, |limb, other, carry| {
             let sum = limb + other + u64::from(carry);
@@ -44,7 +44,7 @@ impl Decimal {
     }
 
     /// `other` must not be the larger.
-    pub fn subtract(&mut self, other: DecimalRef) {
+    pub fn subtract(&mut self, other: NaturalRef) {
         debug_assert!(other <= self.view());
         self.combine(other, |limb, other, borrow| {
             let difference = (limb.wrapping_sub(other)).wrapping_sub(u64::from(borrow));
@@ -53,7 +53,7 @@ impl Decimal {
     }
 
     /// Applies `operation` limb by limb, and on past the end of `other` while it carries.
-    fn combine(&mut self, other: DecimalRef, operation: impl Fn(u64, u64, bool) -> (u64, bool)) {
+    fn combine(&mut self, other: NaturalRef, operation: impl Fn(u64, u64, bool) -> (u64, bool)) {
         let (shared, rest) = self.limbs.split_at_mut(other.limbs.len());
         let mut carry = false;
         for (limb, &other) in shared.iter_mut().zip(other.limbs) {
@@ -100,7 +100,7 @@ impl Decimal {
     }
 }
 
-impl From<u128> for Decimal {
+impl From<u128> for Natural {
     fn from(mut value: u128) -> Self {
         let mut limbs = Vec::new();
         while value > 0 {
@@ -111,7 +111,7 @@ impl From<u128> for Decimal {
     }
 }
 
-impl From<&BigUint> for Decimal {
+impl From<&BigUint> for Natural {
     fn from(value: &BigUint) -> Self {
         match value.to_u128() {
             Some(small) => small.into(),
@@ -120,7 +120,7 @@ impl From<&BigUint> for Decimal {
     }
 }
 
-impl DecimalRef<'_> {
+impl NaturalRef<'_> {
     pub fn is_zero(self) -> bool {
         self.limbs.is_empty()
     }
@@ -130,8 +130,8 @@ impl DecimalRef<'_> {
         self.limbs.split_last().map_or(0, |(top, rest)| rest.len() * LIMB_DIGITS + top.ilog10() as usize + 1)
     }
 
-    pub fn to_decimal(self) -> Decimal {
-        Decimal { limbs: self.limbs.to_vec() }
+    pub fn to_natural(self) -> Natural {
+        Natural { limbs: self.limbs.to_vec() }
     }
 
     pub fn to_u128(self) -> Option<u128> {
@@ -145,7 +145,7 @@ impl DecimalRef<'_> {
         }
         let (low, high) = self.limbs.split_at(self.limbs.len() / 2);
         let scale = num_traits::pow(BigUint::from(BASE), low.len());
-        DecimalRef { limbs: high }.to_biguint() * scale + DecimalRef { limbs: low }.to_biguint()
+        NaturalRef { limbs: high }.to_biguint() * scale + NaturalRef { limbs: low }.to_biguint()
     }
 
     /// Appends the digits, as ASCII.
@@ -159,20 +159,20 @@ impl DecimalRef<'_> {
     }
 }
 
-impl Ord for DecimalRef<'_> {
+impl Ord for NaturalRef<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         let by_length = self.limbs.len().cmp(&other.limbs.len());
         by_length.then_with(|| self.limbs.iter().rev().cmp(other.limbs.iter().rev()))
     }
 }
 
-impl PartialOrd for DecimalRef<'_> {
+impl PartialOrd for NaturalRef<'_> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl fmt::Display for DecimalRef<'_> {
+impl fmt::Display for NaturalRef<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut text = Vec::new();
         self.write(&mut text);
@@ -180,7 +180,7 @@ impl fmt::Display for DecimalRef<'_> {
     }
 }
 
-impl DecimalList {
+impl NaturalList {
     /// Roughly the memory in use.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.limbs[..]) + size_of_val(&self.ends[..])
@@ -191,7 +191,7 @@ impl DecimalList {
         self.ends.clear();
     }
 
-    pub fn push(&mut self, number: DecimalRef) {
+    pub fn push(&mut self, number: NaturalRef) {
         self.limbs.extend_from_slice(number.limbs);
         self.ends.push(self.limbs.len());
     }
@@ -207,8 +207,8 @@ impl DecimalList {
     }
 
     #[inline]
-    pub fn get(&self, position: usize) -> DecimalRef<'_> {
+    pub fn get(&self, position: usize) -> NaturalRef<'_> {
         let start = position.checked_sub(1).map_or(0, |before| self.ends[before]);
-        DecimalRef { limbs: &self.limbs[start..self.ends[position]] }
+        NaturalRef { limbs: &self.limbs[start..self.ends[position]] }
     }
 }

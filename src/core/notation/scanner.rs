@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::core::dice::MAX_NUMBER;
 use crate::core::error::Error;
+use crate::core::model::MAX_NUMBER;
 
 pub struct Scanner {
     /// One for each character given, so that positions hold.

@@ -7,7 +7,7 @@ use super::keep;
 use super::recurrence::equation::{Equation, Factor};
 use super::recurrence::sparse::Solution;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
-use crate::core::dice::pool::Pool;
+use crate::core::model::pool::Pool;
 use crate::core::progress::Progress;
 
 /// The counts of all the pools together, as far as index `last`.

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::core::dice::shape::{Uniform, Window};
+use crate::core::model::{Uniform, Window};
 
 /// The sum over k from 0 to [`Self::last_term`] of (−1)^k · C(`dice`, k) · C(top(k), `degree`).
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! Reads the arithmetic of an expression, and works out its shape on the way.
+//! Reads the arithmetic of an expression, and works out its model on the way.
 //!
 //! ```text
 //! sum     = product { ("+"|"-") product }
@@ -10,8 +10,8 @@ use super::refusal::{self, Expected};
 use super::roll_parser;
 use super::scanner::Scanner;
 use super::syntax::{Atom, Product, Sum};
-use crate::core::dice::shape::Shape;
 use crate::core::error::Error;
+use crate::core::model::Model;
 
 const MAX_CHARACTERS: usize = 100_000;
 const MAX_DEPTH: usize = 64;
@@ -21,7 +21,7 @@ const MOST_MENDS: u32 = 1;
 /// A piece of an expression, and what it means.
 pub struct Parsed<T> {
     pub syntax: T,
-    pub shape: Shape,
+    pub model: Model,
 }
 
 /// A refusal suggests only expressions that can be read.
@@ -64,16 +64,16 @@ fn whole(text: &str) -> Result<Parsed<Sum>, Error> {
 
 fn sum(scanner: &mut Scanner, depth: usize) -> Result<Parsed<Sum>, Error> {
     let mut products = Vec::new();
-    let mut shape = Shape::constant(0);
+    let mut model = Model::constant(0);
     let mut negative = false;
     loop {
         let start = scanner.position;
         let product = product(scanner, negative, depth)?;
         products.push(product.syntax);
-        shape = shape.plus(product.shape).ok_or_else(|| too_large(scanner, start))?;
+        model = model.plus(product.model).ok_or_else(|| too_large(scanner, start))?;
         negative = scanner.eat_spaced("-");
         if !negative && !scanner.eat_spaced("+") {
-            return Ok(Parsed { syntax: Sum(products), shape });
+            return Ok(Parsed { syntax: Sum(products), model });
         }
     }
 }
@@ -82,24 +82,24 @@ fn product(scanner: &mut Scanner, subtracted: bool, depth: usize) -> Result<Pars
     let signed = !scanner.eat_spaced("+") && scanner.eat_spaced("-");
     let negative = subtracted != signed;
     let mut factors = Vec::new();
-    let mut dice: Option<Shape> = None;
-    let mut scale = Shape::constant(if negative { -1 } else { 1 });
+    let mut dice: Option<Model> = None;
+    let mut scale = Model::constant(if negative { -1 } else { 1 });
     loop {
         scanner.skip_spaces();
         let start = scanner.position;
         let atom = atom(scanner, depth)?;
         if !atom.syntax.holds_dice() {
-            scale = scale.times(atom.shape.sum_at(0)).ok_or_else(|| too_large(scanner, start))?;
-        } else if dice.replace(atom.shape).is_some() {
+            scale = scale.times(atom.model.sum_at(0)).ok_or_else(|| too_large(scanner, start))?;
+        } else if dice.replace(atom.model).is_some() {
             return Err(
                 scanner.error(start, "multiplying dice by dice is not offered; one factor may hold dice")
             );
         }
         factors.push(atom.syntax);
         if !scanner.eat_spaced("*") {
-            let scaled = dice.unwrap_or(Shape::constant(1)).times(scale.sum_at(0));
-            let shape = scaled.ok_or_else(|| too_large(scanner, start))?;
-            return Ok(Parsed { syntax: Product { negative, factors }, shape });
+            let scaled = dice.unwrap_or(Model::constant(1)).times(scale.sum_at(0));
+            let model = scaled.ok_or_else(|| too_large(scanner, start))?;
+            return Ok(Parsed { syntax: Product { negative, factors }, model });
         }
     }
 }
@@ -114,16 +114,16 @@ fn atom(scanner: &mut Scanner, depth: usize) -> Result<Parsed<Atom>, Error> {
         if !scanner.eat_spaced(")") {
             return Err(refusal::unexpected(scanner, Expected::Closing(')')));
         }
-        return Ok(Parsed { syntax: Atom::Group(inner.syntax), shape: inner.shape });
+        return Ok(Parsed { syntax: Atom::Group(inner.syntax), model: inner.model });
     }
     let number = scanner.number()?;
     if scanner.eat("d") {
         let roll = roll_parser::roll(scanner, number.unwrap_or(1))?;
-        let shape = roll.shape().ok_or_else(|| scanner.error(start, "this die is left with no faces"))?;
-        return Ok(Parsed { syntax: Atom::Roll(roll), shape });
+        let model = roll.model().ok_or_else(|| scanner.error(start, "this die is left with no faces"))?;
+        return Ok(Parsed { syntax: Atom::Roll(roll), model });
     }
     let number = number.ok_or_else(|| refusal::unexpected(scanner, Expected::Operand))?;
-    Ok(Parsed { syntax: Atom::Number(number), shape: Shape::constant(number.into()) })
+    Ok(Parsed { syntax: Atom::Number(number), model: Model::constant(number.into()) })
 }
 
 fn too_large(scanner: &Scanner, position: usize) -> Error {
