@@ -6,8 +6,8 @@
 use std::cell::OnceCell;
 
 use num_bigint::BigUint;
-use num_prime::nt_funcs::primes;
 
+use super::primes::odd_primes;
 use super::word_ring::{Word, inverse_of_odd};
 
 /// Up to this many factors are multiplied one by one; more are split in two.
@@ -57,7 +57,7 @@ impl Choose {
         let mut factors: Vec<W> = (0..self.k).map(|below| W::truncate(top - u128::from(below))).collect();
         // k! holds p once for each multiple of p, p², ... up to k, and the factors have at least as
         // many multiples of each.
-        for prime in self.primes.get_or_init(|| odd_primes(self.k)) {
+        for prime in self.primes.get_or_init(|| with_inverses(odd_primes(self.k))) {
             let inverse = W::truncate(prime.inverse);
             let mut power = prime.value;
             while power <= self.k {
@@ -75,9 +75,8 @@ impl Choose {
     }
 }
 
-fn odd_primes(limit: u64) -> Vec<OddPrime> {
-    let odd = primes(limit).into_iter().skip(1);
-    odd.map(|value| OddPrime { value, inverse: inverse_of_odd(value.into()) }).collect()
+fn with_inverses(primes: Vec<u64>) -> Vec<OddPrime> {
+    primes.into_iter().map(|value| OddPrime { value, inverse: inverse_of_odd(value.into()) }).collect()
 }
 
 fn product<W: Word>(factors: &[W]) -> BigUint {

@@ -8,6 +8,7 @@ pub mod modulus;
 pub mod natural;
 pub mod polynomial;
 pub mod powers;
+pub mod primes;
 pub mod ratio;
 pub mod ring;
 pub mod rounding;

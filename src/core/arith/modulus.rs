@@ -1,8 +1,8 @@
 //! A modulus, and its coprime parts for the methods that divide.
 
 use num_modular::ModularUnaryOps;
-use num_prime::nt_funcs::factorize64;
 
+use super::primes::prime_factors;
 use super::word_ring::inverse_of_odd;
 use crate::core::error::Error;
 
@@ -38,10 +38,11 @@ impl Modulus {
     /// odd part that is left, all numbers up to `largest_divisor` have inverses.
     pub(crate) fn parts(self, largest_divisor: u128) -> Vec<Part> {
         let twos = self.0.trailing_zeros();
-        let odd_factors = factorize64((self.0 >> twos) as u64).into_iter();
-        let shared = odd_factors
-            .filter(|&(prime, _)| u128::from(prime) <= largest_divisor)
-            .map(|(prime, exponent)| Part::power(prime, exponent as u32));
+        let odd_primes = prime_factors((self.0 >> twos) as u64);
+        let shared = odd_primes
+            .chunk_by(u64::eq)
+            .filter(|alike| u128::from(alike[0]) <= largest_divisor)
+            .map(|alike| Part::power(alike[0], alike.len() as u32));
         let mut parts: Vec<Part> =
             (twos > 0).then(|| Part::power(2, twos)).into_iter().chain(shared).collect();
         let rest = parts.iter().fold(self.0, |rest, part| rest / part.value);

@@ -1,0 +1,70 @@
+//! Small primes, and the primes of a word.
+
+use machine_prime::is_prime;
+use num_integer::Integer;
+use num_modular::ModularCoreOps;
+
+/// Pollard's method needs a number without tiny factors.
+const TRIAL_DIVISORS: u64 = 50;
+
+/// The odd primes up to `limit`, by the sieve of Eratosthenes.
+pub fn odd_primes(limit: u64) -> Vec<u64> {
+    let mut is_composite = vec![false; limit as usize + 1];
+    for factor in (3..=limit.isqrt() as usize).step_by(2) {
+        if !is_composite[factor] {
+            is_composite[factor * factor..].iter_mut().step_by(2 * factor).for_each(|mark| *mark = true);
+        }
+    }
+    (3..=limit).step_by(2).filter(|&number| !is_composite[number as usize]).collect()
+}
+
+/// The primes of `number`, ascending, each as often as it divides.
+pub fn prime_factors(number: u64) -> Vec<u64> {
+    if number == 1 {
+        return Vec::new();
+    }
+    if is_prime(number) {
+        return vec![number];
+    }
+    let tiny = (2..TRIAL_DIVISORS).find(|&divisor| number.is_multiple_of(divisor));
+    let divisor = tiny.unwrap_or_else(|| proper_divisor(number));
+    let mut primes = [prime_factors(divisor), prime_factors(number / divisor)].concat();
+    primes.sort_unstable();
+    primes
+}
+
+/// Pollard's rho: the sequence x → x² + c repeats sooner modulo a prime of `composite` than modulo
+/// all of it.
+fn proper_divisor(composite: u64) -> u64 {
+    let attempt = |constant: u64| {
+        let next = |x: u64| x.mulm(x, &composite).addm(constant, &composite);
+        let (mut slow, mut fast) = (2, 2);
+        loop {
+            (slow, fast) = (next(slow), next(next(fast)));
+            let common = slow.abs_diff(fast).gcd(&composite);
+            if common > 1 {
+                return common;
+            }
+        }
+    };
+    (1..composite).map(attempt).find(|&common| common < composite).expect("some sequence splits a composite")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn products_of_primes_come_apart() {
+        let small = odd_primes(400);
+        assert_eq!((small.len(), &small[..5], small.last()), (77, &[3, 5, 7, 11, 13][..], Some(&397)));
+        for &p in &small {
+            for &q in small.iter().filter(|&&q| q >= p) {
+                assert_eq!(prime_factors(p * q), [p, q]);
+                assert_eq!(prime_factors(2 * p * p * p * q), [2, p, p, p, q]);
+            }
+        }
+        assert_eq!(prime_factors(u64::MAX), [3, 5, 17, 257, 641, 65_537, 6_700_417]);
+        assert_eq!(prime_factors(4_294_967_291 * 4_294_967_291), [4_294_967_291; 2]);
+    }
+}
