@@ -41,7 +41,7 @@ impl Dice {
             return Err(Error::FacesOutOfRange);
         }
         let roll = Roll::plain(count, faces);
-        let model = roll.model().ok_or(Error::FacesOutOfRange)?;
+        let model = notation::lowering::roll(&roll).ok_or(Error::FacesOutOfRange)?;
         Ok(Self::from_parts(roll.into(), model))
     }
 
@@ -74,8 +74,7 @@ impl FromStr for Dice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let parsed = notation::parse(text)?;
-        Ok(Self::from_parts(parsed.syntax, parsed.model))
+        notation::parse(text).map(|(syntax, model)| Self::from_parts(syntax, model))
     }
 }
 
@@ -93,7 +92,7 @@ impl fmt::Debug for Dice {
 
 impl PartialEq for Dice {
     fn eq(&self, other: &Self) -> bool {
-        self.syntax == other.syntax
+        self.syntax.to_string() == other.syntax.to_string()
     }
 }
 

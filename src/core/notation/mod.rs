@@ -1,5 +1,6 @@
 //! Dice notation: its syntax tree, and the parser and printer around it.
 
+pub mod lowering;
 mod parser;
 mod printer;
 mod refusal;

@@ -1,4 +1,4 @@
-//! Reads the arithmetic of an expression, and works out its model on the way.
+//! Reads the arithmetic of an expression into a tree.
 //!
 //! ```text
 //! sum     = product { ("+"|"-") product }
@@ -7,9 +7,9 @@
 //! ```
 
 use super::refusal::{self, Expected};
-use super::roll_parser;
 use super::scanner::Scanner;
 use super::syntax::{Atom, Product, Sum};
+use super::{lowering, roll_parser};
 use crate::core::error::Error;
 use crate::core::model::Model;
 
@@ -18,14 +18,8 @@ const MAX_DEPTH: usize = 64;
 /// `2d6r<2` has a second fault behind its first.
 const MOST_MENDS: u32 = 1;
 
-/// A piece of an expression, and what it means.
-pub struct Parsed<T> {
-    pub syntax: T,
-    pub model: Model,
-}
-
 /// A refusal suggests only expressions that can be read.
-pub fn parse(text: &str) -> Result<Parsed<Sum>, Error> {
+pub fn parse(text: &str) -> Result<(Sum, Model), Error> {
     whole(text).map_err(|mut error| {
         if let Error::Notation { suggestions, .. } = &mut error {
             *suggestions =
@@ -46,86 +40,58 @@ fn mended(text: String, mends: u32) -> Vec<String> {
     }
 }
 
-fn whole(text: &str) -> Result<Parsed<Sum>, Error> {
+fn whole(text: &str) -> Result<(Sum, Model), Error> {
     let scanner = &mut Scanner::new(text);
     if scanner.len() > MAX_CHARACTERS {
         return Err(scanner.error(MAX_CHARACTERS, "an expression has 100,000 characters at most"));
     }
-    let parsed = sum(scanner, 0)?;
+    let tree = sum(scanner, 0)?;
     scanner.skip_spaces();
     if scanner.peek().is_some() {
         return Err(refusal::unexpected(scanner, Expected::Operator));
     }
-    if !parsed.syntax.holds_dice() {
+    if !tree.holds_dice() {
         return Err(scanner.error(0, "there are no dice here; three six-sided dice are written 3d6"));
     }
-    Ok(parsed)
+    lowering::sum(&tree).map(|model| (tree, model))
 }
 
-fn sum(scanner: &mut Scanner, depth: usize) -> Result<Parsed<Sum>, Error> {
-    let mut products = Vec::new();
-    let mut model = Model::constant(0);
-    let mut negative = false;
+fn sum(scanner: &mut Scanner, depth: usize) -> Result<Sum, Error> {
+    let mut products = vec![product(scanner, false, depth)?];
     loop {
-        let start = scanner.position;
-        let product = product(scanner, negative, depth)?;
-        products.push(product.syntax);
-        model = model.plus(product.model).ok_or_else(|| too_large(scanner, start))?;
-        negative = scanner.eat_spaced("-");
+        let negative = scanner.eat_spaced("-");
         if !negative && !scanner.eat_spaced("+") {
-            return Ok(Parsed { syntax: Sum(products), model });
+            return Ok(Sum(products));
         }
+        products.push(product(scanner, negative, depth)?);
     }
 }
 
-fn product(scanner: &mut Scanner, subtracted: bool, depth: usize) -> Result<Parsed<Product>, Error> {
+fn product(scanner: &mut Scanner, subtracted: bool, depth: usize) -> Result<Product, Error> {
+    let position = scanner.position;
     let signed = !scanner.eat_spaced("+") && scanner.eat_spaced("-");
-    let negative = subtracted != signed;
-    let mut factors = Vec::new();
-    let mut dice: Option<Model> = None;
-    let mut scale = Model::constant(if negative { -1 } else { 1 });
-    loop {
-        scanner.skip_spaces();
-        let start = scanner.position;
-        let atom = atom(scanner, depth)?;
-        if !atom.syntax.holds_dice() {
-            scale = scale.times(atom.model.sum_at(0)).ok_or_else(|| too_large(scanner, start))?;
-        } else if dice.replace(atom.model).is_some() {
-            return Err(
-                scanner.error(start, "multiplying dice by dice is not offered; one factor may hold dice")
-            );
-        }
-        factors.push(atom.syntax);
-        if !scanner.eat_spaced("*") {
-            let scaled = dice.unwrap_or(Model::constant(1)).times(scale.sum_at(0));
-            let model = scaled.ok_or_else(|| too_large(scanner, start))?;
-            return Ok(Parsed { syntax: Product { negative, factors }, model });
-        }
+    let mut factors = vec![atom(scanner, depth)?];
+    while scanner.eat_spaced("*") {
+        factors.push(atom(scanner, depth)?);
     }
+    Ok(Product { position, negative: subtracted != signed, factors })
 }
 
-fn atom(scanner: &mut Scanner, depth: usize) -> Result<Parsed<Atom>, Error> {
-    let start = scanner.position;
+fn atom(scanner: &mut Scanner, depth: usize) -> Result<Atom, Error> {
+    scanner.skip_spaces();
     if scanner.eat("(") {
         if depth == MAX_DEPTH {
-            return Err(scanner.error(start, "brackets go 64 deep at most"));
+            return Err(scanner.error(scanner.position - 1, "brackets go 64 deep at most"));
         }
         let inner = sum(scanner, depth + 1)?;
         if !scanner.eat_spaced(")") {
             return Err(refusal::unexpected(scanner, Expected::Closing(')')));
         }
-        return Ok(Parsed { syntax: Atom::Group(inner.syntax), model: inner.model });
+        return Ok(Atom::Group(inner));
     }
     let number = scanner.number()?;
     if scanner.eat("d") {
-        let roll = roll_parser::roll(scanner, number.unwrap_or(1))?;
-        let model = roll.model().ok_or_else(|| scanner.error(start, "this die is left with no faces"))?;
-        return Ok(Parsed { syntax: Atom::Roll(roll), model });
+        return roll_parser::roll(scanner, number.unwrap_or(1)).map(Atom::Roll);
     }
-    let number = number.ok_or_else(|| refusal::unexpected(scanner, Expected::Operand))?;
-    Ok(Parsed { syntax: Atom::Number(number), model: Model::constant(number.into()) })
-}
-
-fn too_large(scanner: &Scanner, position: usize) -> Error {
-    scanner.error(position, "a sum could pass ±10^37 here, which is the limit")
+    number.map(Atom::Number).ok_or_else(|| refusal::unexpected(scanner, Expected::Operand))
 }

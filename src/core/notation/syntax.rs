@@ -1,22 +1,20 @@
-//! A dice expression as it was written, and what one roll in it means.
+//! A dice expression as it was written.
 
 use std::ops::RangeInclusive;
 
-use crate::core::model::Model;
-use crate::core::model::die::Die;
-use crate::core::model::pool::{End, Keep};
+use crate::core::model::pool::End;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Sum(pub Vec<Product>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Product {
+    pub position: usize,
     pub negative: bool,
-    /// At most one holds dice.
     pub factors: Vec<Atom>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Atom {
     Number(u64),
     Roll(Roll),
@@ -24,7 +22,7 @@ pub enum Atom {
 }
 
 /// `4d6rr1kh3`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Roll {
     pub count: u64,
     pub faces: Faces,
@@ -32,21 +30,21 @@ pub struct Roll {
     pub scoring: Option<Scoring>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Faces {
     Numbered(u64),
     Fudge,
     Listed(Vec<RangeInclusive<i64>>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Reroll {
     Once(Test),
     Always(Test),
 }
 
 /// What counts, if not the sum of all the dice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Scoring {
     Keep(End, u64),
     /// No more than were rolled.
@@ -54,7 +52,7 @@ pub enum Scoring {
     Successes(Test),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Test {
     Equal(i64),
     AtMost(i64),
@@ -62,7 +60,7 @@ pub enum Test {
 }
 
 impl Test {
-    fn matching(self) -> RangeInclusive<i64> {
+    pub fn matching(self) -> RangeInclusive<i64> {
         match self {
             Self::Equal(face) => face..=face,
             Self::AtMost(face) => i64::MIN..=face,
@@ -74,29 +72,6 @@ impl Test {
 impl Roll {
     pub fn plain(count: u64, faces: u64) -> Self {
         Self { count, faces: Faces::Numbered(faces), reroll: None, scoring: None }
-    }
-
-    /// None if the die has no faces.
-    pub fn model(&self) -> Option<Model> {
-        let die = match &self.faces {
-            Faces::Numbered(faces) => Die::fair(1..=*faces as i64),
-            Faces::Fudge => Die::fair(-1..=1),
-            Faces::Listed(ranges) => Die::listed(ranges),
-        };
-        let die = match self.reroll {
-            None => die,
-            Some(Reroll::Once(test)) => die.rerolled_once(&test.matching()),
-            Some(Reroll::Always(test)) => die.without(&test.matching()),
-        };
-        let keeping = |end, count| Some(Keep { end, count });
-        match self.scoring {
-            None => Model::pool(self.count, die, None),
-            Some(Scoring::Keep(end, kept)) => Model::pool(self.count, die, keeping(end, kept)),
-            Some(Scoring::Drop(end, dropped)) => {
-                Model::pool(self.count, die, keeping(end.opposite(), self.count - dropped))
-            }
-            Some(Scoring::Successes(test)) => Model::pool(self.count, die.successes(&test.matching()), None),
-        }
     }
 }
 
@@ -124,7 +99,7 @@ impl Sum {
     /// Whether this is `NdF`, with or without constants added.
     pub fn is_plain(&self) -> bool {
         let mut rolled = self.0.iter().filter(|product| product.holds_dice());
-        let (Some(Product { negative: false, factors }), None) = (rolled.next(), rolled.next()) else {
+        let (Some(Product { negative: false, factors, .. }), None) = (rolled.next(), rolled.next()) else {
             return false;
         };
         match &factors[..] {
@@ -137,6 +112,6 @@ impl Sum {
 
 impl From<Roll> for Sum {
     fn from(roll: Roll) -> Self {
-        Self(vec![Product { negative: false, factors: vec![Atom::Roll(roll)] }])
+        Self(vec![Product { position: 0, negative: false, factors: vec![Atom::Roll(roll)] }])
     }
 }
