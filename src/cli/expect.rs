@@ -9,6 +9,8 @@ use super::number::{self, MAX_EXPONENT, NumberError};
 use super::status::Refusal;
 use super::unit::{Scale, Unit};
 use crate::core::arith::bounds::Mantissa;
+use crate::core::arith::enclosure::Enclose;
+use crate::core::arith::rounding::Scaled;
 use crate::core::arith::share::Share;
 
 pub struct Expectation {
@@ -65,7 +67,11 @@ impl Expectation {
         let scale = self.unit.scale();
         let compare = |value: &Value| match scale {
             Scale::Count => BigInt::from(answer.part.to_biguint()).cmp(&value.numerator),
-            Scale::Chance | Scale::Percent => answer.compare(value.numerator.magnitude(), &value.denominator),
+            Scale::Chance | Scale::Percent => {
+                let Ok(order) =
+                    answer.compare(&Scaled::new(value.numerator.clone(), value.denominator.clone()));
+                order
+            }
         };
         if self.wanted.admits(compare) {
             return None;

@@ -73,3 +73,21 @@ fn a_chance_needs_no_digits_of_an_unwritable_total() {
     assert_eq!(answer("-d 1e18 --at-least 5 --as fraction,percent"), "1\t100%\n");
     assert_eq!(answer("-d 1e18 -t 5 --as count,fraction,percent"), "0\t0\t0%\n");
 }
+
+#[test]
+fn a_tie_needs_no_digits_of_a_power_of_ten() {
+    // 1000005000 rolls out of 10^500002500: a tie at six digits, which rounds to the even 1.00000.
+    assert_eq!(answer("500002500d2+500002500d5 -t 1000005001 -p"), "1e-500002491\n");
+}
+
+#[test]
+fn long_common_factors_cancel() {
+    for faces in [&[0, 0, 0, 1, 1, 1][..], &[0; 12], &[0, 0, 0, 0, 1, 2]] {
+        let listed: Vec<String> = faces.iter().map(i128::to_string).collect();
+        let dice: Dice = format!("400d[{}]", listed.join(",")).parse().unwrap();
+        let oracle = Distribution::repeated(400, faces);
+        for sum in [0, 1, 37, 200, 399] {
+            check_chance(&dice, sum..=sum, &oracle.chance(sum..=sum), 6);
+        }
+    }
+}

@@ -6,5 +6,7 @@ pub const UNIT: Definition = Definition {
     name: "fraction",
     scale: Scale::Chance,
     work: Work::Fraction,
-    cell: |count, _| Cell::Text(count.fraction().into()),
+    cell: |count, _| {
+        Cell::Text(crate::core::arith::fraction::Fraction::in_lowest_terms(count).to_string().into())
+    },
 };

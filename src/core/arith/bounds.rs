@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use super::digits::LIMB_DIGITS;
@@ -17,6 +17,7 @@ pub trait Mantissa: Integer + Clone + From<u64> + Display {
 
 impl Mantissa for u128 {}
 impl Mantissa for BigUint {}
+impl Mantissa for BigInt {}
 
 /// A number from `low` · 10^`exponent` to `high` · 10^`exponent`.
 #[derive(Clone, Debug)]

@@ -3,6 +3,8 @@
 pub mod binomial;
 pub mod bounds;
 pub mod digits;
+pub mod enclosure;
+pub mod fraction;
 pub mod linear_step;
 pub mod modulus;
 pub mod natural;

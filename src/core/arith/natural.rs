@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use num_bigint::BigUint;
-use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::digits::{self, LIMB_DIGITS};
@@ -69,12 +68,7 @@ impl Natural {
     }
 
     /// Divides in place, and returns the remainder.
-    pub fn divide(&mut self, divisor: &BigUint) -> BigUint {
-        let Some(word) = divisor.to_u64() else {
-            let (quotient, remainder) = self.view().to_biguint().div_rem(divisor);
-            *self = Self::from(&quotient);
-            return remainder;
-        };
+    pub fn divide(&mut self, word: u64) -> u64 {
         let mut remainder = 0;
         for limb in self.limbs.iter_mut().rev() {
             let dividend = u128::from(remainder) * u128::from(BASE) + u128::from(*limb);
@@ -82,7 +76,7 @@ impl Natural {
             remainder = (dividend as u64).wrapping_sub(limb.wrapping_mul(word));
         }
         self.trim();
-        remainder.into()
+        remainder
     }
 
     pub(super) fn trim(&mut self) {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use num_bigint::BigUint;
-use num_traits::{Pow, ToPrimitive};
+use num_traits::{Pow, ToPrimitive, Zero};
 
 use super::bounds::Bounds;
 use super::natural::{Natural, NaturalRef};
@@ -17,7 +17,7 @@ pub const SHORT_PRECISION: usize = 20;
 /// A power magnifies a rounding error by its exponent, which has fewer digits than this.
 const GUARD_DIGITS: usize = 40;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Power {
     pub base: BigUint,
     pub exponent: u128,
@@ -31,6 +31,12 @@ pub struct Powers {
     first_long_bounds: OnceLock<LongBounds>,
 }
 
+/// `rest` · 10^`tens`.
+pub struct WithoutTens {
+    pub rest: Powers,
+    pub tens: i128,
+}
+
 #[derive(Debug)]
 struct LongBounds {
     precision: usize,
@@ -39,7 +45,8 @@ struct LongBounds {
 
 impl FromIterator<Power> for Powers {
     fn from_iter<I: IntoIterator<Item = Power>>(factors: I) -> Self {
-        let factors = factors.into_iter().filter(|power| power.base != BigUint::ONE).collect();
+        let factors =
+            factors.into_iter().filter(|power| power.base != BigUint::ONE && power.exponent > 0).collect();
         Self { factors, ..Self::default() }
     }
 }
@@ -50,7 +57,25 @@ impl Powers {
     }
 
     pub fn to_biguint(&self) -> BigUint {
-        self.factors.iter().map(|power| Pow::pow(&power.base, power.exponent)).product()
+        product_of_powers(&self.factors)
+    }
+
+    /// Pairs its twos with its fives. What is left of a power of ten is then short, however it was made.
+    pub fn without_tens(&self) -> WithoutTens {
+        let mut factors = self.factors.clone();
+        let [twos, fives] = [2u8, 5].map(|prime| {
+            let mut times = 0;
+            for Power { base, exponent } in &mut factors {
+                while (&*base % prime).is_zero() {
+                    *base /= prime;
+                    times += *exponent;
+                }
+            }
+            Power { base: prime.into(), exponent: times }
+        });
+        let tens = twos.exponent.min(fives.exponent);
+        factors.extend([twos, fives].map(|power| Power { exponent: power.exponent - tens, ..power }));
+        WithoutTens { rest: factors.into_iter().collect(), tens: tens as i128 }
     }
 
     pub fn digits(&self) -> NaturalRef<'_> {
@@ -105,6 +130,17 @@ impl Powers {
             product = product.times(&power, working);
         }
         product.resized(precision)
+    }
+}
+
+fn product_of_powers(powers: &[Power]) -> BigUint {
+    match powers {
+        [] => BigUint::ONE,
+        [power] => Pow::pow(&power.base, power.exponent),
+        _ => {
+            let (left, right) = powers.split_at(powers.len() / 2);
+            product_of_powers(left) * product_of_powers(right)
+        }
     }
 }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use num_bigint::{BigInt, Sign};
 
+use super::enclosure::Enclose;
+use super::fraction::Fraction;
 use super::natural::Natural;
 use super::powers::Powers;
 use super::rounding::Rounded;
@@ -46,39 +48,38 @@ impl Ratio {
     /// Below 0.0001 it has an exponent: `2.73511e-16`. A ratio below 1 never rounds up to 1, so
     /// that only a certain event prints as certain.
     pub fn to_significant(&self, digits: u16) -> String {
-        self.with_sign(self.magnitude().rounded(digits.max(1).into()).text())
+        self.with_sign(self.magnitude().rounded(digits.max(1).into())).text()
     }
 
     /// As [`Self::to_significant`], on 100 times the ratio; without a `%`.
     pub fn to_percent(&self, digits: u16) -> String {
-        self.with_sign(self.magnitude().rounded(digits.max(1).into()).times_hundred().text())
+        self.with_sign(self.magnitude().rounded(digits.max(1).into())).times_hundred().text()
     }
 
     /// Rounded half to even at so many places after the point, without trailing zeros.
     pub fn to_places(&self, places: u16) -> String {
-        let numerator = self.numerator.view().to_biguint();
-        self.with_sign(
-            Rounded::to_places(numerator, self.denominator.to_biguint(), places.into()).plain_text(),
-        )
+        let Ok(rounded) = self.magnitude().places(places.into());
+        self.with_sign(rounded).plain_text()
     }
 
     /// As [`Self::to_places`], on the square root of the magnitude.
     pub(crate) fn root_to_places(&self, places: u16) -> String {
-        let numerator = self.numerator.view().to_biguint();
-        Rounded::root_to_places(numerator, self.denominator.to_biguint(), places.into()).plain_text()
+        let Ok(rounded) = self.magnitude().root_places(places.into());
+        rounded.plain_text()
     }
 
     pub(crate) fn magnitude(&self) -> Share<'_> {
         Share { part: self.numerator.view(), whole: &self.denominator }
     }
 
-    fn with_sign(&self, magnitude: String) -> String {
-        if self.negative && magnitude != "0" { format!("-{magnitude}") } else { magnitude }
+    pub(crate) fn with_sign(&self, magnitude: Rounded) -> Rounded {
+        if self.negative { magnitude.negated() } else { magnitude }
     }
 }
 
 impl fmt::Display for Ratio {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.with_sign(self.magnitude().fraction()))
+        let sign = if self.negative { "-" } else { "" };
+        formatter.pad(&format!("{sign}{}", Fraction::in_lowest_terms(self.magnitude())))
     }
 }

@@ -2,32 +2,99 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::BigUint;
+use num_bigint::BigInt;
 use num_integer::Integer;
+use num_traits::{Signed, Zero};
 
 use super::bounds::Mantissa;
 
 /// Below 10 to this power, a number is printed with an exponent.
 const LOWEST_PLAIN_EXPONENT: i128 = -4;
 
-/// `numerator` / `denominator` · 10^`exponent`.
-pub struct Scaled<T> {
+/// `numerator` / `denominator` · 10^`exponent`. The denominator is positive.
+#[derive(Clone, Debug)]
+pub struct Scaled<T = BigInt> {
     pub numerator: T,
     pub denominator: T,
     pub exponent: i128,
 }
 
-/// A number to so many significant digits.
+/// A decimal number with few digits, though it may be very large or small.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rounded {
+    sign: &'static str,
     /// Without trailing zeros, so none for 0.
     digits: String,
     /// The power of ten of the first digit.
     exponent: i128,
 }
 
+impl Scaled {
+    pub fn new(numerator: impl Into<BigInt>, denominator: impl Into<BigInt>) -> Self {
+        Self { numerator: numerator.into(), denominator: denominator.into(), exponent: 0 }
+    }
+
+    /// The same number over 10^`exponent`. A power of ten that would outweigh both its parts is cut
+    /// short, which changes no comparison with a whole number and no rounding to one.
+    fn in_units_of(self, exponent: i128) -> Self {
+        let Self { numerator, denominator, .. } = self;
+        match self.exponent - exponent {
+            shift @ 0.. => Self::new(numerator * BigInt::ten_to(shift as usize), denominator),
+            shift => {
+                let scale = BigInt::ten_to((-shift).min(i128::from(numerator.bits()) + 1) as usize);
+                Self::new(numerator, denominator * scale)
+            }
+        }
+    }
+
+    pub fn compare(&self, other: &Self) -> Ordering {
+        if self.exponent > other.exponent {
+            return other.compare(self).reverse();
+        }
+        let left =
+            Self::new(&self.numerator * &other.denominator, 1).in_units_of(other.exponent - self.exponent);
+        left.numerator.cmp(&(left.denominator * &other.numerator * &self.denominator))
+    }
+
+    /// To so many significant digits. The number must not be negative.
+    pub fn to_significant(self, digits: usize) -> Rounded {
+        if self.numerator.is_zero() {
+            return Rounded::ZERO;
+        }
+        // Scaling the denominator or the numerator brings the quotient just below 1.
+        let excess_bits = i128::from(self.numerator.bits()) - i128::from(self.denominator.bits());
+        let excess = (excess_bits as f64 * std::f64::consts::LOG10_2).ceil() as i128 + 1;
+        let exponent = self.exponent + excess;
+        Rounded::significant(Self { exponent, ..self.in_units_of(exponent) }, digits)
+    }
+
+    /// To so many places after the point.
+    pub fn to_places(self, places: usize) -> Rounded {
+        let Self { numerator, denominator, .. } = self.in_units_of(-(places as i128));
+        Rounded::new(&nearest(numerator, denominator), -(places as i128))
+    }
+
+    /// The square root, to so many places after the point; 0 for a negative number.
+    pub fn root_to_places(self, places: usize) -> Rounded {
+        let Self { numerator, denominator, .. } = self.in_units_of(-2 * places as i128);
+        let (square, rest) = (numerator.max(BigInt::ZERO) * 4u8).div_rem(&denominator);
+        // The root is `halves` / 2 exactly, or else rounds as a quarter more than that does.
+        let halves = square.sqrt();
+        let inexact = rest.is_positive() || &halves * &halves != square;
+        Rounded::new(&nearest(halves * 2u8 + u8::from(inexact), 4u8.into()), -(places as i128))
+    }
+}
+
+impl From<&Rounded> for Scaled {
+    fn from(rounded: &Rounded) -> Self {
+        let numerator = [rounded.sign, &rounded.digits].concat().parse().unwrap_or_default();
+        let exponent = rounded.exponent + 1 - rounded.digits.len() as i128;
+        Self { numerator, denominator: BigInt::ONE, exponent }
+    }
+}
+
 impl Rounded {
-    pub const ZERO: Self = Self { digits: String::new(), exponent: 0 };
+    pub const ZERO: Self = Self { sign: "", digits: String::new(), exponent: 0 };
 
     /// The quotient in `value` must be positive, and 10 at most.
     pub fn significant<T: Mantissa>(value: Scaled<T>, digits: usize) -> Self {
@@ -42,40 +109,38 @@ impl Rounded {
 
     /// `mantissa` · 10^`exponent`.
     fn new(mantissa: &impl Mantissa, exponent: i128) -> Self {
+        if mantissa.is_zero() {
+            return Self::ZERO;
+        }
         let mut digits = mantissa.to_string();
+        let sign = if digits.starts_with('-') { "-" } else { "" };
+        digits.drain(..sign.len());
         let exponent = exponent + digits.len() as i128 - 1;
         digits.truncate(digits.trim_end_matches('0').len());
-        Self { digits, exponent }
-    }
-
-    /// `numerator` / `denominator`, to so many places after the point.
-    pub fn to_places(numerator: BigUint, denominator: BigUint, places: usize) -> Self {
-        Self::new(&nearest(numerator * BigUint::ten_to(places), denominator), -(places as i128))
-    }
-
-    /// The square root of `numerator` / `denominator`, to so many places after the point.
-    pub fn root_to_places(numerator: BigUint, denominator: BigUint, places: usize) -> Self {
-        let (square, rest) = (numerator * BigUint::ten_to(2 * places) * 4u8).div_rem(&denominator);
-        // The root is `halves` / 2 exactly, or else rounds as a quarter more than that does.
-        let halves = square.sqrt();
-        let inexact = rest != BigUint::ZERO || &halves * &halves != square;
-        Self::new(&nearest(halves * 2u8 + u8::from(inexact), 4u8.into()), -(places as i128))
+        Self { sign, digits, exponent }
     }
 
     /// Turns 1 or more into the largest number below 1 with so many digits.
     pub fn below_one(self, digits: usize) -> Self {
-        if self.exponent < 0 { self } else { Self { digits: "9".repeat(digits), exponent: -1 } }
+        if self.exponent < 0 || self.is_zero() {
+            return self;
+        }
+        Self { digits: "9".repeat(digits), exponent: -1, ..self }
     }
 
     pub fn times_hundred(self) -> Self {
-        Self { exponent: self.exponent + 2, ..self }
+        Self { exponent: self.exponent + if self.is_zero() { 0 } else { 2 }, ..self }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { sign: if self.sign.is_empty() && !self.is_zero() { "-" } else { "" }, ..self }
     }
 
     pub fn is_zero(&self) -> bool {
         self.digits.is_empty()
     }
 
-    /// For drawing only.
+    /// The logarithm of the magnitude, for drawing and guessing: it may lie far below any float.
     pub fn log10(&self) -> f64 {
         format!("0.{}", self.digits).parse().map_or(f64::NEG_INFINITY, f64::log10)
             + (self.exponent + 1) as f64
@@ -83,37 +148,38 @@ impl Rounded {
 
     /// `0.25`, and `2.5e-05` where the zeros would be hard to count.
     pub fn text(&self) -> String {
-        if self.is_zero() || self.exponent >= LOWEST_PLAIN_EXPONENT {
-            return self.plain_text();
-        }
-        self.scientific_text()
+        if self.exponent >= LOWEST_PLAIN_EXPONENT { self.plain_text() } else { self.scientific_text() }
     }
 
     /// Always with an exponent. The number must not be 0.
     pub fn scientific_text(&self) -> String {
         let (first, rest) = self.digits.split_at(1);
         let point = if rest.is_empty() { "" } else { "." };
-        let sign = if self.exponent < 0 { "-" } else { "" };
-        format!("{first}{point}{rest}e{sign}{:02}", self.exponent.abs())
+        let minus = if self.exponent < 0 { "-" } else { "" };
+        format!("{}{first}{point}{rest}e{minus}{:02}", self.sign, self.exponent.abs())
     }
 
     /// Never with an exponent.
     pub fn plain_text(&self) -> String {
-        let zeros = |count: usize| "0".repeat(count);
-        match usize::try_from(self.exponent) {
-            _ if self.is_zero() => zeros(1),
-            Err(_) => ["0.", &zeros((-1 - self.exponent) as usize), &self.digits].concat(),
-            Ok(exponent) => match self.digits.split_at_checked(exponent + 1) {
-                Some((whole, fraction)) if !fraction.is_empty() => [whole, fraction].join("."),
-                _ => self.digits.clone() + &zeros(exponent + 1 - self.digits.len()),
-            },
-        }
+        self.padded_text(0)
+    }
+
+    /// Never with an exponent, and with zeros up to so many places after the point.
+    pub fn padded_text(&self, places: usize) -> String {
+        let (whole_digits, zeros) =
+            ((self.exponent + 1).max(0) as usize, (-1 - self.exponent).max(0) as usize);
+        let (whole, fraction) = self.digits.split_at(whole_digits.min(self.digits.len()));
+        let point = if fraction.is_empty() && places == 0 { "" } else { "." };
+        let repeat = |count: usize| "0".repeat(count);
+        let after_whole = repeat(whole_digits.max(1) - whole.len());
+        let padding = repeat(places.saturating_sub(zeros + fraction.len()));
+        [self.sign, whole, &after_whole, point, &repeat(zeros), fraction, &padding].concat()
     }
 }
 
 /// The whole number nearest to the quotient; of two, the even one.
 fn nearest<T: Mantissa>(numerator: T, denominator: T) -> T {
-    let (quotient, remainder) = numerator.div_rem(&denominator);
+    let (quotient, remainder) = numerator.div_mod_floor(&denominator);
     let up = match (remainder * T::from(2)).cmp(&denominator) {
         Ordering::Less => false,
         Ordering::Equal => quotient.is_odd(),

@@ -1,0 +1,142 @@
+//! Numbers that are known by ever closer bounds, and the one loop that rounds and compares them.
+//!
+//! A verdict that rises with the number, and is the same at both bounds, holds for the number too.
+
+use std::cmp::Ordering;
+
+use num_bigint::BigUint;
+
+use super::bounds::Bounds;
+use super::rounding::{Rounded, Scaled};
+
+/// The first bounds have so many digits more than the answer.
+pub const FIRST_GUARD_DIGITS: usize = 5;
+/// Bounds with so many digits more than the answer that still straddle a tie are taken for it.
+const TIE_DIGITS: usize = 100;
+/// No mean or variance has more digits before its point.
+const WHOLE_DIGITS: usize = 80;
+
+/// From `low` to `high`, both included.
+#[derive(Clone, Debug)]
+pub struct Interval {
+    pub low: Scaled,
+    pub high: Scaled,
+}
+
+impl From<Bounds<BigUint>> for Interval {
+    fn from(Bounds { low, high, exponent }: Bounds<BigUint>) -> Self {
+        let end = |digits| Scaled { exponent, ..Scaled::new(digits, 1) };
+        Self { low: end(low), high: end(high) }
+    }
+}
+
+pub trait Enclose {
+    /// Why bounds may not be had.
+    type Failure;
+
+    /// Proved bounds that agree to about `precision` significant digits.
+    fn bounds(&self, precision: usize) -> Result<Interval, Self::Failure>;
+
+    /// The number itself, if it is within reach. It is asked for only to settle a tie.
+    fn exact(&self) -> Option<Scaled> {
+        None
+    }
+
+    /// For a number from 0 up to but not including 1, which never rounds up to 1.
+    fn significant_below_one(&self, digits: usize) -> Result<Rounded, Self::Failure> {
+        round(self, digits, |value| value.to_significant(digits).below_one(digits))
+    }
+
+    /// For a number that is not negative.
+    fn significant(&self, digits: usize) -> Result<Rounded, Self::Failure> {
+        round(self, digits, |value| value.to_significant(digits))
+    }
+
+    fn places(&self, places: usize) -> Result<Rounded, Self::Failure> {
+        round_to_places(self, places, places, |value| value.to_places(places))
+    }
+
+    /// Of the square root.
+    fn root_places(&self, places: usize) -> Result<Rounded, Self::Failure> {
+        round_to_places(self, places, 2 * places, |value| value.root_to_places(places))
+    }
+
+    fn compare(&self, other: &Scaled) -> Result<Ordering, Self::Failure> {
+        let last = other.numerator.bits() as usize / 3 + TIE_DIGITS;
+        refine(self, 1, last, |value| value.compare(other), |_| Ordering::Equal)
+    }
+}
+
+// A tie has few digits, so a bound that is close to it rounds to it at half the extra digits.
+
+fn round<E: Enclose + ?Sized>(
+    number: &E,
+    digits: usize,
+    verdict: impl Fn(Scaled) -> Rounded,
+) -> Result<Rounded, E::Failure> {
+    let at_tie = |bound: Scaled| verdict(Scaled::from(&bound.to_significant(digits + TIE_DIGITS / 2)));
+    refine(number, digits, digits + TIE_DIGITS, &verdict, at_tie)
+}
+
+fn round_to_places<E: Enclose + ?Sized>(
+    number: &E,
+    places: usize,
+    places_of_tie: usize,
+    verdict: impl Fn(Scaled) -> Rounded,
+) -> Result<Rounded, E::Failure> {
+    let at_tie = |bound: Scaled| verdict(Scaled::from(&bound.to_places(places_of_tie + TIE_DIGITS / 2)));
+    refine(number, places, places_of_tie + WHOLE_DIGITS + TIE_DIGITS, &verdict, at_tie)
+}
+
+/// Takes bounds of a few more than `digits` digits, then ever more up to `last`, until they agree.
+fn refine<E: Enclose + ?Sized, V: PartialEq>(
+    number: &E,
+    digits: usize,
+    last: usize,
+    verdict: impl Fn(Scaled) -> V,
+    at_tie: impl FnOnce(Scaled) -> V,
+) -> Result<V, E::Failure> {
+    let mut guard = FIRST_GUARD_DIGITS;
+    loop {
+        let Interval { low, high } = number.bounds(last.min(digits + guard))?;
+        let lowest = verdict(low);
+        if lowest == verdict(high.clone()) {
+            return Ok(lowest);
+        }
+        if digits + guard >= last {
+            return Ok(number.exact().map_or_else(|| at_tie(high), verdict));
+        }
+        guard *= 3;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use num_bigint::BigInt;
+
+    use super::*;
+    use crate::core::arith::bounds::Mantissa;
+
+    /// A fraction whose bounds never meet.
+    struct Blurred(i64, i64);
+
+    impl Enclose for Blurred {
+        type Failure = ();
+
+        fn bounds(&self, precision: usize) -> Result<Interval, ()> {
+            let scale = BigInt::ten_to(precision);
+            let end = |blur: i8| Scaled::new(self.0 * &scale + blur, self.1 * &scale);
+            Ok(Interval { low: end(-1), high: end(1) })
+        }
+    }
+
+    #[test]
+    fn bounds_that_never_leave_a_tie_are_taken_for_it() {
+        assert_eq!(Blurred(1, 8).significant(2).unwrap().text(), "0.12");
+        assert_eq!(Blurred(3, 8).significant(2).unwrap().text(), "0.38");
+        assert_eq!(Blurred(-5, 2).places(0).unwrap().text(), "-2");
+        assert_eq!(Blurred(49, 4).root_places(0).unwrap().text(), "4");
+        assert_eq!(Blurred(0, 1).places(3).unwrap().padded_text(3), "0.000");
+        assert_eq!(Blurred(1, 3).compare(&Scaled::new(2, 6)), Ok(Ordering::Equal));
+    }
+}
