@@ -1,9 +1,11 @@
 //! The flags as clap reads them, with their help. [`super::usage`] checks them against each other.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Parser};
+use clap::parser::ValueSource;
+use clap::{ArgAction, Command, FromArgMatches, Parser};
 use clap_complete::Shell;
 
 use super::number;
@@ -166,6 +168,26 @@ pub struct Args {
     /// Print the version
     #[arg(short = 'V', long, help_heading = SHELL, action = ArgAction::Version)]
     version: Option<bool>,
+
+    /// The flags that were typed, each by its long name with the dashes.
+    #[arg(skip)]
+    given: Vec<String>,
+}
+
+impl Args {
+    pub fn read(command: &mut Command, arguments: Vec<OsString>) -> Result<Self, clap::Error> {
+        let matches = command.try_get_matches_from_mut(arguments)?;
+        let given = command
+            .get_arguments()
+            .filter(|flag| matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine))
+            .filter_map(|flag| Some(format!("--{}", flag.get_long()?)));
+        Ok(Self { given: given.collect(), ..Self::from_arg_matches(&matches)? })
+    }
+
+    /// Those of `flags` that were typed.
+    pub fn given(&self, flags: &[&'static str]) -> Vec<&'static str> {
+        flags.iter().copied().filter(|flag| self.given.iter().any(|given| given == flag)).collect()
+    }
 }
 
 // The library's enums get parsers rather than `ValueEnum`, which would put clap in its interface.

@@ -11,7 +11,6 @@ mod batch;
 mod chart;
 mod expect;
 mod expression;
-mod flag;
 mod message;
 mod number;
 mod output;
@@ -28,7 +27,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, FromArgMatches};
+use clap::CommandFactory;
 
 use args::Args;
 use output::stdout::{self, Stdout};
@@ -43,10 +42,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
     let mut command = Args::command();
     let arguments = words::join_expression(&command, arguments)?;
-    let args = match command
-        .try_get_matches_from_mut(arguments)
-        .and_then(|matches| Args::from_arg_matches(&matches))
-    {
+    let args = match Args::read(&mut command, arguments) {
         Ok(args) => args,
         Err(error) if error.use_stderr() => {
             // There is nowhere to report that stderr failed.

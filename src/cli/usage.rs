@@ -4,7 +4,6 @@
 use super::args::Args;
 use super::expect::Expectation;
 use super::expression;
-use super::flag::{Flag, given};
 use super::message::excerpt;
 use super::output::Format;
 use super::request::{self, Batch, DEFAULT_FACES, Job, Question, Request, Selection, Settings};
@@ -56,7 +55,7 @@ fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
 
 fn dice(args: &Args) -> Result<Dice, Refusal> {
     match (&args.expression, args.dice) {
-        (Some(text), _) => match given(args, &[Flag::Dice, Flag::Faces]).first() {
+        (Some(text), _) => match args.given(&["--dice", "--faces"]).first() {
             None => expression::parse_argument(text),
             Some(flag) => Err(Refusal::bad_input(format!(
                 "{flag} does not go with the expression '{}'; name the dice one way, as -d 3 -f 8 or as 3d8. To subtract a die, write -1d4, as -d4 is the flag",
@@ -71,9 +70,9 @@ fn dice(args: &Args) -> Result<Dice, Refusal> {
 }
 
 fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
-    let mut questions = given(args, &[Flag::Target, Flag::All, Flag::Stats, Flag::Chart]);
+    let mut questions = args.given(&["--target", "--all", "--stats", "--chart"]);
     if !args.all && !args.chart {
-        questions.extend(given(args, &[Flag::AtLeast, Flag::AtMost]).first());
+        questions.extend(args.given(&["--at-least", "--at-most"]).first());
     }
     if let [first, second, ..] = questions[..] {
         return Err(Refusal::bad_input(format!("{first} and {second} are two questions; leave one out")));
@@ -116,7 +115,7 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
             refuse_if(args.modulus.is_some(), "--stats needs exact counts; leave out --modulus")?;
             refuse_if(is_list, "--format list does not go with --stats; use text, csv, json or jsonl")?;
             if let Some(flag) =
-                given(args, &[Flag::As, Flag::Probability]).first().filter(|_| units != [Unit::Fraction])
+                args.given(&["--as", "--probability"]).first().filter(|_| units != [Unit::Fraction])
             {
                 return Err(Refusal::bad_input(format!(
                     "--stats goes with --as fraction alone, not with {flag} for a {}",
@@ -125,9 +124,7 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
             }
         }
         Question::Chart(_) => {
-            if let Some(flag) =
-                given(args, &[Flag::Modulus, Flag::As, Flag::Probability, Flag::Format]).first()
-            {
+            if let Some(flag) = args.given(&["--modulus", "--as", "--probability", "--format"]).first() {
                 return Err(Refusal::bad_input(format!(
                     "{flag} has no effect on a chart; ask for every sum with --all, or for one with -t (--target)"
                 )));
@@ -138,7 +135,7 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         Some(unit) => Err(Refusal::bad_input(format!(
             "a {} needs exact counts; leave out --modulus or {}",
             unit.name(),
-            if args.probability { Flag::Probability } else { Flag::As }
+            if args.probability { "--probability" } else { "--as" }
         ))),
         None => Ok(()),
     }
@@ -149,17 +146,13 @@ fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
         args.expression.is_some(),
         "an expression does not go with --batch; put it in the file's dice column",
     )?;
-    if let Some(flag) =
-        given(args, &[Flag::Dice, Flag::Target, Flag::AtLeast, Flag::AtMost, Flag::Expect]).first()
-    {
+    if let Some(flag) = args.given(&["--dice", "--target", "--at-least", "--at-most", "--expect"]).first() {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch; give the file a column named {}",
-            flag.name()
+            flag.trim_start_matches('-')
         )));
     }
-    if let Some(flag) =
-        given(args, &[Flag::All, Flag::Stats, Flag::Chart, Flag::Cumulative, Flag::Explain]).first()
-    {
+    if let Some(flag) = args.given(&["--all", "--stats", "--chart", "--cumulative", "--explain"]).first() {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch, which gives one answer a row; leave it out"
         )));
