@@ -1,47 +1,41 @@
 //! Splits a row into cells.
 //!
-//! The csv crate's parser does the splitting. It accepts a quote that never closes and text after
-//! one that has, and misses a quote behind a space, so each row is first walked for those.
-
-use csv_core::{ReadRecordResult, Reader, ReaderBuilder, Terminator};
+//! A CSV crate will not do: the format also has runs of spaces as a separator and padding around
+//! quotes, and it refuses the misplaced quotes that those crates accept.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
-    /// An ASCII character.
-    Mark(u8),
+    Mark(char),
     /// Runs of spaces or tabs.
     Spaces,
 }
 
 impl Separator {
-    pub const COMMA: Self = Self::Mark(b',');
-    pub const TAB: Self = Self::Mark(b'\t');
+    pub const COMMA: Self = Self::Mark(',');
+    pub const TAB: Self = Self::Mark('\t');
     /// In the order in which a row is searched for them.
-    const MARKS: [u8; 3] = *b"\t;,";
+    const MARKS: [char; 3] = ['\t', ';', ','];
 
     /// The first of tab, semicolon and comma that stands outside quotes and brackets; or spaces.
     fn of(row: &str) -> Self {
         let (mut quoting, mut depth) = (Quoting::CellStart, 0u32);
-        let mut seen = [false; Self::MARKS.len()];
+        let mut outside = String::new();
         for character in row.trim().chars() {
             quoting = quoting.after(character, None);
             match character {
                 _ if quoting == Quoting::Quoted => {}
                 '(' | '[' | '{' => depth += 1,
                 ')' | ']' | '}' => depth = depth.saturating_sub(1),
-                _ if depth > 0 => {}
-                _ => seen
-                    .iter_mut()
-                    .zip(Self::MARKS)
-                    .for_each(|(seen, mark)| *seen |= character == mark.into()),
+                _ if depth == 0 => outside.push(character),
+                _ => {}
             }
         }
-        seen.iter().position(|&seen| seen).map_or(Self::Spaces, |found| Self::Mark(Self::MARKS[found]))
+        Self::MARKS.into_iter().find(|&mark| outside.contains(mark)).map_or(Self::Spaces, Self::Mark)
     }
 
     /// Whether `character` could separate cells in some file.
     pub fn is_any(character: char) -> bool {
-        character == ' ' || Self::MARKS.map(char::from).contains(&character)
+        character == ' ' || Self::MARKS.contains(&character)
     }
 
     /// A line of only these is empty.
@@ -52,25 +46,17 @@ impl Separator {
     /// The separator that Excel's `sep=;` line declares.
     pub fn declared_by(line: &str) -> Option<Self> {
         let (keyword, rest) = line.trim_start_matches([' ', '"']).split_at_checked(4)?;
-        let mark = *rest
-            .as_bytes()
-            .first()
-            .filter(|mark| keyword.eq_ignore_ascii_case("sep=") && b";,|\t ".contains(mark))?;
-        let is_alone = rest[1..].chars().all(|character| character == '"' || Self::is_filler(character));
-        is_alone.then_some(if mark == b' ' { Self::Spaces } else { Self::Mark(mark) })
+        let mark = rest.chars().next()?;
+        let declares = keyword.eq_ignore_ascii_case("sep=")
+            && (mark == '|' || Self::is_any(mark))
+            && rest[1..].chars().all(|character| character == '"' || Self::is_filler(character));
+        declares.then_some(if mark == ' ' { Self::Spaces } else { Self::Mark(mark) })
     }
 
     fn matches(self, character: char) -> bool {
         match self {
-            Self::Mark(mark) => character == mark.into(),
+            Self::Mark(mark) => character == mark,
             Self::Spaces => matches!(character, ' ' | '\t'),
-        }
-    }
-
-    fn byte(self) -> u8 {
-        match self {
-            Self::Mark(mark) => mark,
-            Self::Spaces => b' ',
         }
     }
 }
@@ -110,10 +96,8 @@ impl Quoting {
 /// The cells of the row that was split last.
 pub struct Cells {
     pub separator: Separator,
-    parser: Reader,
-    /// The row without the spaces that would hide a quote.
-    tidy: String,
-    text: Vec<u8>,
+    /// All the cells, end to end and without their quotes.
+    text: String,
     ends: Vec<usize>,
     /// The first cell with text after its closing quote.
     pub stray: Option<usize>,
@@ -123,49 +107,35 @@ impl Cells {
     /// Without a `separator`, the row's own is found.
     pub fn of(row: &str, separator: Option<Separator>) -> Self {
         let separator = separator.unwrap_or_else(|| Separator::of(row));
-        let parser =
-            ReaderBuilder::new().delimiter(separator.byte()).terminator(Terminator::Any(b'\r')).build();
-        let mut cells =
-            Self { separator, parser, tidy: String::new(), text: Vec::new(), ends: Vec::new(), stray: None };
+        let mut cells = Self { separator, text: String::new(), ends: Vec::new(), stray: None };
         cells.split(row);
         cells
     }
 
     /// A quote that is left open ends with the row.
     pub fn split(&mut self, row: &str) {
-        let most_cells = self.tidy_up(row) + 1;
-        self.text.resize(self.tidy.len(), 0);
-        self.ends.resize(most_cells + 1, 0);
-        let (outcome, _, _, count) =
-            self.parser.read_record(self.tidy.as_bytes(), &mut self.text, &mut self.ends);
-        self.ends.truncate(if outcome == ReadRecordResult::Record { count } else { 0 });
+        self.text.clear();
+        self.ends.clear();
+        self.stray = None;
+        let mut quoting = Quoting::CellStart;
+        for character in row.chars() {
+            let was_at_start = quoting == Quoting::CellStart;
+            quoting = quoting.after(character, Some(self.separator));
+            let repeats_a_space = self.separator == Separator::Spaces && was_at_start;
+            match quoting {
+                Quoting::CellStart if self.separator.matches(character) && !repeats_a_space => {
+                    self.ends.push(self.text.len());
+                }
+                Quoting::Quoted if was_at_start => {}
+                Quoting::Bare | Quoting::Quoted => self.text.push(character),
+                Quoting::CellStart | Quoting::AtQuote | Quoting::Closed => {}
+                Quoting::Stray => self.stray = self.stray.or(Some(self.ends.len())),
+            }
+        }
+        self.ends.push(self.text.len());
         while self.len() > 0 && self.get(self.len() - 1).is_empty() {
             self.ends.pop();
         }
-    }
-
-    /// Returns the number of separators.
-    fn tidy_up(&mut self, row: &str) -> usize {
-        self.tidy.clear();
-        self.stray = None;
-        let (mut quoting, mut separators) = (Quoting::CellStart, 0);
-        for character in row.chars() {
-            let before = quoting;
-            quoting = before.after(character, Some(self.separator));
-            let repeats_a_space = self.separator == Separator::Spaces && before == Quoting::CellStart;
-            match quoting {
-                Quoting::CellStart if self.separator.matches(character) && !repeats_a_space => {
-                    self.tidy.push(self.separator.byte().into());
-                    separators += 1;
-                }
-                Quoting::CellStart | Quoting::Closed => {}
-                Quoting::Stray => self.stray = self.stray.or(Some(separators)),
-                Quoting::Bare | Quoting::Quoted | Quoting::AtQuote => self.tidy.push(character),
-            }
-        }
-        // Lines hold no CR, so it is free to end the record.
-        self.tidy.push_str(if quoting == Quoting::Quoted { "\"\r" } else { "\r" });
-        separators
     }
 
     /// Up to the last cell that is filled.
@@ -177,8 +147,7 @@ impl Cells {
     pub fn get(&self, position: usize) -> &str {
         let Some(&end) = self.ends.get(position) else { return "" };
         let start = position.checked_sub(1).map_or(0, |before| self.ends[before]);
-        // Only ASCII was taken out of the text, so this cannot fail.
-        str::from_utf8(&self.text[start..end]).unwrap_or_default().trim()
+        self.text[start..end].trim()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

@@ -27,8 +27,9 @@ fn behind_the_mark(line: &str) -> &str {
     line.trim_start().trim_start_matches('#')
 }
 
-fn commented_cells(line: &str) -> Cells {
-    Cells::of(behind_the_mark(line).trim_start(), None)
+fn commented_cells(line: &str, separator: Option<Separator>) -> Cells {
+    // Commenting out a file's first line leaves its byte order mark behind the #.
+    Cells::of(behind_the_mark(line).trim_start().trim_start_matches('\u{feff}'), separator)
 }
 
 /// A formula that failed in the first column must not turn its row into a comment.
@@ -44,7 +45,7 @@ pub fn refuse_spreadsheet_error(line: &str, place: &Place) -> Result<(), Refusal
 
 /// `# d f t`; or `#,dice,target`, where the `#` names a column of row numbers.
 pub fn as_header(line: &str, declared: Option<Separator>, place: &Place) -> Result<Option<Heading>, Refusal> {
-    let cells = Cells::of(behind_the_mark(line).trim_start(), declared);
+    let cells = commented_cells(line, declared);
     let commented =
         Header::read_commented(&cells).map(|header| Heading { header, cells, origin: Origin::Comment });
     let cells = Cells::of(line, declared);
@@ -70,7 +71,7 @@ pub fn as_header(line: &str, declared: Option<Separator>, place: &Place) -> Resu
 /// Why `# dice faces target expcet` must not be followed by rows without a header: their fourth
 /// cell would be a modulus, and the checks would be lost.
 pub fn misses_being_header(line: &str, place: &Place) -> Option<Refusal> {
-    let cells = commented_cells(line);
+    let cells = commented_cells(line, None);
     let header = Header::naming(Field::Dice, &cells)?;
     let starts_like_a_row =
         header.columns.starts_with(&[Field::Dice, Field::Faces, Field::Target].map(Column::Known));
@@ -95,7 +96,7 @@ pub fn check_among_rows(line: &str, layout: &Layout, place: &Place) -> Result<()
     if layout.origin == Origin::Header || !line.contains(char::is_alphabetic) {
         return Ok(());
     }
-    match Header::read_commented(&commented_cells(line)) {
+    match Header::read_commented(&commented_cells(line, None)) {
         Some(header) if layout.origin == Origin::Comment && header != layout.header => {
             Err(place.refuse(SECOND_HEADER))
         }
