@@ -31,7 +31,7 @@ use clap::CommandFactory;
 
 use args::Args;
 use output::stdout::{self, Stdout};
-use request::Job;
+use request::Invocation;
 use status::Status;
 
 /// Runs the command with these arguments, the program's name first.
@@ -59,8 +59,8 @@ fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
         clap_mangen::Man::new(command).render(out.buffer())?;
     } else {
         return match usage::check(args)? {
-            Job::Single(request) => answer::print(&request, out),
-            Job::Batch(batch) => batch::run(&batch, out),
+            Invocation::Single(request) => answer::print(&request, out),
+            Invocation::Batch(batch) => batch::run(&batch, out),
         };
     }
     out.flush().map(|()| Status::Answered)

@@ -10,7 +10,7 @@ use crate::{Cumulative, Dice, Method, Modulus};
 
 pub const DEFAULT_FACES: u64 = 6;
 
-pub enum Job {
+pub enum Invocation {
     Single(Box<Request>),
     Batch(Batch),
 }

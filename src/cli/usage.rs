@@ -6,14 +6,14 @@ use super::expect::Expectation;
 use super::expression;
 use super::message::excerpt;
 use super::output::Format;
-use super::request::{self, Batch, DEFAULT_FACES, Job, Question, Request, Selection, Settings};
+use super::request::{self, Batch, DEFAULT_FACES, Invocation, Question, Request, Selection, Settings};
 use super::status::Refusal;
 use super::unit::Unit;
 use crate::Dice;
 
 const DEFAULT_DIGITS: u16 = 6;
 
-pub fn check(args: Args) -> Result<Job, Refusal> {
+pub fn check(args: Args) -> Result<Invocation, Refusal> {
     let settings = Settings {
         method: args.method.unwrap_or_default(),
         no_limit: args.no_limit,
@@ -25,12 +25,12 @@ pub fn check(args: Args) -> Result<Job, Refusal> {
     if let Some(path) = args.batch.clone() {
         check_batch(&args, &units)?;
         let faces = args.faces.unwrap_or(DEFAULT_FACES);
-        return Ok(Job::Batch(Batch { path, faces, modulus: args.modulus, unit: units[0], settings }));
+        return Ok(Invocation::Batch(Batch { path, faces, modulus: args.modulus, unit: units[0], settings }));
     }
     let dice = dice(&args)?;
     let question = question(&args, units[0])?;
     check_printing(&args, &question, &units)?;
-    Ok(Job::Single(Box::new(Request { dice, question, units, modulus: args.modulus, settings })))
+    Ok(Invocation::Single(Box::new(Request { dice, question, units, modulus: args.modulus, settings })))
 }
 
 fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {

@@ -16,10 +16,10 @@ use super::status::Refusal;
 struct Group {
     text: String,
     /// The flag just before them, if it has a value.
-    after: Option<Valued>,
+    after: Option<FlagWithValue>,
 }
 
-struct Valued {
+struct FlagWithValue {
     long_name: String,
     /// None while it is still to come.
     value: Option<String>,
@@ -33,11 +33,11 @@ pub fn join_expression(
     let mut arguments = arguments.into_iter();
     let mut flags: Vec<OsString> = arguments.next().into_iter().collect();
     let mut groups: Vec<Group> = Vec::new();
-    let mut last_valued: Option<Valued> = None;
+    let mut last_valued: Option<FlagWithValue> = None;
     let (mut in_group, mut flags_ended) = (false, false);
     for argument in arguments {
         let word = argument.to_string_lossy().into_owned();
-        if let Some(Valued { value: awaited @ None, .. }) = &mut last_valued {
+        if let Some(FlagWithValue { value: awaited @ None, .. }) = &mut last_valued {
             *awaited = Some(word);
             flags.push(argument);
         } else if word == "--" && !flags_ended {
@@ -50,12 +50,12 @@ pub fn join_expression(
             in_group = true;
         } else {
             in_group = false;
-            last_valued = Valued::of(command, &word);
+            last_valued = FlagWithValue::of(command, &word);
             flags.push(argument);
         }
     }
     // A flag that lacks its value is for clap to report.
-    if !matches!(last_valued, Some(Valued { value: None, .. }))
+    if !matches!(last_valued, Some(FlagWithValue { value: None, .. }))
         && let Some(expression) = sole_expression(&groups)?
     {
         flags.extend(["--".into(), expression.into()]);
@@ -69,7 +69,7 @@ fn is_flag(word: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(|next: char| next == '-' || next.is_ascii_alphabetic()))
 }
 
-impl Valued {
+impl FlagWithValue {
     /// The flag in `word` that takes a value, if there is one.
     fn of(command: &Command, word: &str) -> Option<Self> {
         let valued = || command.get_arguments().filter(|flag| flag.get_action().takes_values());
@@ -113,7 +113,7 @@ fn sole_expression(groups: &[Group]) -> Result<Option<&str>, Refusal> {
 impl Group {
     /// `--modulus '10^9 + 7'`, if the first words here could be the end of the number before them.
     fn as_value(&self) -> Option<String> {
-        let Valued { long_name, value: Some(value) } = self.after.as_ref()? else { return None };
+        let FlagWithValue { long_name, value: Some(value) } = self.after.as_ref()? else { return None };
         let words: Vec<&str> = self.text.split(' ').take(4).collect();
         let mut continued =
             (1..=words.len()).rev().map(|taken| format!("{value} {}", words[..taken].join(" ")));

@@ -1,7 +1,7 @@
 //! Lines that start with `#`: nearly always comments, but some are headers, and some could be rows.
 
 use super::cells::{Cells, Separator};
-use super::header::{Column, Field, Header};
+use super::header::{ColumnName, Field, Header};
 use super::headerless;
 use super::layout::{Layout, Origin, SECOND_HEADER};
 use super::place::Place;
@@ -11,7 +11,7 @@ const SPREADSHEET_ERRORS: [&str; 9] =
     ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"];
 
 /// A header, and the cells that it was read from.
-pub struct Heading {
+pub struct HeaderLine {
     pub header: Header,
     pub cells: Cells,
     pub origin: Origin,
@@ -44,20 +44,24 @@ pub fn refuse_spreadsheet_error(line: &str, place: &Place) -> Result<(), Refusal
 }
 
 /// `# d f t`; or `#,dice,target`, where the `#` names a column of row numbers.
-pub fn as_header(line: &str, declared: Option<Separator>, place: &Place) -> Result<Option<Heading>, Refusal> {
+pub fn as_header(
+    line: &str,
+    declared: Option<Separator>,
+    place: &Place,
+) -> Result<Option<HeaderLine>, Refusal> {
     let cells = commented_cells(line, declared);
     let commented =
-        Header::read_commented(&cells).map(|header| Heading { header, cells, origin: Origin::Comment });
+        Header::read_commented(&cells).map(|header| HeaderLine { header, cells, origin: Origin::Comment });
     let cells = Cells::of(line, declared);
-    let numbered = Header::read(&cells).filter(|_| cells.get(0) == "#").map(|header| Heading {
+    let numbered = Header::read(&cells).filter(|_| cells.get(0) == "#").map(|header| HeaderLine {
         header,
         cells,
         origin: Origin::Header,
     });
     match (commented, numbered) {
         // Only a last column that is never empty would show up rows that have one cell more.
-        (Some(Heading { header, .. }), Some(_))
-            if header.columns.last() != Some(&Column::Known(Field::Target)) =>
+        (Some(HeaderLine { header, .. }), Some(_))
+            if header.columns.last() != Some(&ColumnName::Known(Field::Target)) =>
         {
             Err(place.refuse_cell(
                 0,
@@ -74,11 +78,10 @@ pub fn misses_being_header(line: &str, place: &Place) -> Option<Refusal> {
     let cells = commented_cells(line, None);
     let header = Header::naming(Field::Dice, &cells)?;
     let starts_like_a_row =
-        header.columns.starts_with(&[Field::Dice, Field::Faces, Field::Target].map(Column::Known));
-    let names_a_check = header
-        .columns
-        .get(3)
-        .is_some_and(|column| *column == Column::Known(Field::Expect) || column.is_slip_for(Field::Expect));
+        header.columns.starts_with(&[Field::Dice, Field::Faces, Field::Target].map(ColumnName::Known));
+    let names_a_check = header.columns.get(3).is_some_and(|column| {
+        *column == ColumnName::Known(Field::Expect) || column.is_slip_for(Field::Expect)
+    });
     let message = "behind a #, a header holds only the exact names of columns that are read; remove the #";
     (starts_like_a_row && names_a_check).then(|| place.refuse(message))
 }

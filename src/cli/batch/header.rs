@@ -69,13 +69,13 @@ fn key(name: &str) -> impl Iterator<Item = char> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Column {
+pub enum ColumnName {
     Known(Field),
     /// By its name's key, which is empty if it has no name.
     Ignored(String),
 }
 
-impl Column {
+impl ColumnName {
     fn named(name: &str) -> Self {
         let known = Field::ALL.into_iter().find(|field| field.is_called(name));
         known.map_or_else(|| Self::Ignored(key(name).collect()), Self::Known)
@@ -90,12 +90,12 @@ impl Column {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
-    pub columns: Vec<Column>,
+    pub columns: Vec<ColumnName>,
 }
 
 impl Header {
     pub fn of_fields(fields: &[Field]) -> Self {
-        Self { columns: fields.iter().copied().map(Column::Known).collect() }
+        Self { columns: fields.iter().copied().map(ColumnName::Known).collect() }
     }
 
     /// `cells` as the names of columns, if one of them is `field`.
@@ -103,7 +103,7 @@ impl Header {
         cells
             .iter()
             .any(|name| field.is_called(name))
-            .then(|| Self { columns: cells.iter().map(Column::named).collect() })
+            .then(|| Self { columns: cells.iter().map(ColumnName::named).collect() })
     }
 
     /// The header that `cells` are, if they name the dice and a question.
@@ -112,7 +112,7 @@ impl Header {
         let asks = Field::SUMS.iter().any(|&field| header.position(field).is_some());
         // Any sentence splits by spaces, so there every word must be a name.
         let is_prose = cells.separator == Separator::Spaces
-            && header.columns.iter().any(|column| matches!(column, Column::Ignored(_)));
+            && header.columns.iter().any(|column| matches!(column, ColumnName::Ignored(_)));
         (asks && !is_prose).then_some(header)
     }
 
@@ -122,19 +122,19 @@ impl Header {
     }
 
     pub fn position(&self, field: Field) -> Option<usize> {
-        self.columns.iter().position(|column| matches!(column, Column::Known(known) if *known == field))
+        self.columns.iter().position(|column| matches!(column, ColumnName::Known(known) if *known == field))
     }
 
     pub fn name(&self, position: usize) -> &str {
         match &self.columns[position] {
-            Column::Known(field) => field.names()[0],
-            Column::Ignored(key) => key,
+            ColumnName::Known(field) => field.names()[0],
+            ColumnName::Ignored(key) => key,
         }
     }
 
     /// Whether the column's cells are never read.
     pub fn is_text(&self, position: usize) -> bool {
-        matches!(self.columns.get(position), Some(Column::Known(Field::Text) | Column::Ignored(_)))
+        matches!(self.columns.get(position), Some(ColumnName::Known(Field::Text) | ColumnName::Ignored(_)))
     }
 
     /// Refuses a column named twice, and a slip that would switch one off.
@@ -146,7 +146,9 @@ impl Header {
         for (position, column) in self.columns.iter().enumerate() {
             let name = || excerpt(cells.get(position));
             match column {
-                Column::Known(field) if *field != Field::Text && self.position(*field) != Some(position) => {
+                ColumnName::Known(field)
+                    if *field != Field::Text && self.position(*field) != Some(position) =>
+                {
                     return Err(place.refuse_cell(
                         position,
                         format_args!(
@@ -156,8 +158,8 @@ impl Header {
                         ),
                     ));
                 }
-                Column::Known(_) => {}
-                Column::Ignored(_) => {
+                ColumnName::Known(_) => {}
+                ColumnName::Ignored(_) => {
                     if let Some(field) = missing.iter().find(|&&field| column.is_slip_for(field)) {
                         let meant = field.names()[0];
                         return Err(place.refuse_cell(position, format_args!("'{}' looks like a slip for {meant}; correct it, or give it a less similar name", name())));

@@ -1,11 +1,11 @@
 //! The separator and columns of a file, once they are known, and the rows that follow.
 
 use super::cells::{Cells, Separator};
-use super::header::{Column, Field, Header};
+use super::header::{ColumnName, Field, Header};
 use super::headerless;
 use super::lines::Listener;
 use super::place::Place;
-use super::row::Row;
+use super::row::QuestionRow;
 use crate::cli::message::excerpt;
 use crate::cli::status::Refusal;
 
@@ -48,9 +48,9 @@ impl Layout {
         let mut unnamed = Vec::new();
         for (position, name) in cells.iter().enumerate() {
             match header.columns[position] {
-                Column::Known(_) => {}
-                Column::Ignored(_) if name.is_empty() => unnamed.push(position),
-                Column::Ignored(_) => {
+                ColumnName::Known(_) => {}
+                ColumnName::Ignored(_) if name.is_empty() => unnamed.push(position),
+                ColumnName::Ignored(_) => {
                     listener.notice(format!("{place}: ignoring column {}, '{}'", position + 1, excerpt(name)))
                 }
             }
@@ -67,8 +67,8 @@ impl Layout {
     }
 
     /// The row that was read last.
-    pub fn row<'a>(&'a self, place: &'a Place) -> Row<'a> {
-        Row { cells: &self.cells, header: &self.header, place }
+    pub fn row<'a>(&'a self, place: &'a Place) -> QuestionRow<'a> {
+        QuestionRow { cells: &self.cells, header: &self.header, place }
     }
 
     pub fn read(

@@ -31,13 +31,20 @@ pub fn run(batch: &Batch, out: Stdout) -> Result<Status> {
     let mut sheet = Sheet::new(Lines::open(&batch.path)?);
     let columns = vec![Column::Detail("line"), Column::Detail("unit"), Column::Value("value")];
     let writer = Writer::new(batch.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
-    let mut run =
-        Run { batch, writer, bar: Bar::new(), passed: 0, failed: 0, has_checks: false, reader_left: false };
-    run.bar.expect(f64::INFINITY);
-    run.bar.make_way_for_rows();
+    let mut answerer = Answerer {
+        batch,
+        writer,
+        bar: Bar::new(),
+        passed: 0,
+        failed: 0,
+        has_checks: false,
+        reader_left: false,
+    };
+    answerer.bar.expect(f64::INFINITY);
+    answerer.bar.make_way_for_rows();
 
-    let answered = run.answer_all(&mut sheet);
-    let Run { writer, bar, passed, failed, .. } = run;
+    let answered = answerer.answer_all(&mut sheet);
+    let Answerer { writer, bar, passed, failed, .. } = answerer;
     drop(bar);
     // The answers so far stand, so the output is closed whatever has happened.
     let closed = writer.finish();
@@ -49,7 +56,7 @@ pub fn run(batch: &Batch, out: Stdout) -> Result<Status> {
     Ok(if failed > 0 { Status::CheckFailed } else { Status::Answered })
 }
 
-struct Run<'a> {
+struct Answerer<'a> {
     batch: &'a Batch,
     writer: Writer,
     bar: Bar,
@@ -60,7 +67,7 @@ struct Run<'a> {
     reader_left: bool,
 }
 
-impl Run<'_> {
+impl Answerer<'_> {
     fn answer_all(&mut self, sheet: &mut Sheet) -> Result<()> {
         while let Some(row) = sheet.next_row(self)? {
             self.has_checks = row.header.position(Field::Expect).is_some();
@@ -114,7 +121,7 @@ impl Run<'_> {
     }
 }
 
-impl Listener for Run<'_> {
+impl Listener for Answerer<'_> {
     fn before_reading(&mut self, done: f64) -> Result<()> {
         self.bar.set(done);
         // Until there is a row, nothing says whether a closed pipe would cut checks off.

@@ -14,13 +14,13 @@ use crate::cli::request::{self, Batch, Question, Request};
 use crate::cli::status::Refusal;
 use crate::cli::unit::Unit;
 
-pub struct Row<'a> {
+pub struct QuestionRow<'a> {
     pub cells: &'a Cells,
     pub header: &'a Header,
     pub place: &'a Place,
 }
 
-impl Row<'_> {
+impl QuestionRow<'_> {
     pub fn request(&self, batch: &Batch) -> Result<Request, Refusal> {
         self.check_length()?;
         let unit = self.unit(batch)?;

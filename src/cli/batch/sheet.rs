@@ -9,7 +9,7 @@ use super::headerless;
 use super::layout::{Layout, Origin, RowKind};
 use super::lines::{Lines, Listener};
 use super::place::Place;
-use super::row::Row;
+use super::row::QuestionRow;
 use crate::cli::status::Refusal;
 
 /// So many titles are remembered, to be skipped again in files joined with `cat`.
@@ -45,7 +45,7 @@ impl Sheet {
         }
     }
 
-    pub fn next_row(&mut self, listener: &mut impl Listener) -> Result<Option<Row<'_>>> {
+    pub fn next_row(&mut self, listener: &mut impl Listener) -> Result<Option<QuestionRow<'_>>> {
         while let Some(place) = self.lines.start_row(&mut self.text, listener)? {
             self.place = place;
             if self.read_row(listener)? == RowKind::Question {
@@ -88,7 +88,7 @@ impl Sheet {
         if let Some(layout) = &self.layout {
             return comment::check_among_rows(&self.text, layout, &self.place);
         }
-        if let Some(comment::Heading { header, cells, origin }) =
+        if let Some(comment::HeaderLine { header, cells, origin }) =
             comment::as_header(&self.text, self.declared, &self.place)?
         {
             return self.adopt(header, cells, origin, listener);
