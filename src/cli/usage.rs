@@ -114,8 +114,8 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         Question::Stats => {
             refuse_if(args.modulus.is_some(), "--stats needs exact counts; leave out --modulus")?;
             refuse_if(is_list, "--format list does not go with --stats; use text, csv, json or jsonl")?;
-            if let Some(flag) =
-                args.given(&["--as", "--probability"]).first().filter(|_| units != [Unit::Fraction])
+            if let Some(flag) = args.given(&["--as", "--probability"]).first()
+                && units != [Unit::Fraction]
             {
                 return Err(Refusal::bad_input(format!(
                     "--stats goes with --as fraction alone, not with {flag} for a {}",
@@ -131,14 +131,15 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
             }
         }
     }
-    match units.iter().find(|&&unit| unit != Unit::Count).filter(|_| args.modulus.is_some()) {
-        Some(unit) => Err(Refusal::bad_input(format!(
-            "a {} needs exact counts; leave out --modulus or {}",
-            unit.name(),
-            if args.probability { "--probability" } else { "--as" }
-        ))),
-        None => Ok(()),
+    if args.modulus.is_some()
+        && let Some(unit) = units.iter().find(|&&unit| unit != Unit::Count)
+    {
+        let (unit, flag) = (unit.name(), if args.probability { "--probability" } else { "--as" });
+        return Err(Refusal::bad_input(format!(
+            "a {unit} needs exact counts; leave out --modulus or {flag}"
+        )));
     }
+    Ok(())
 }
 
 fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {

@@ -59,7 +59,8 @@ pub fn as_header(
         origin: Origin::Header,
     });
     match (commented, numbered) {
-        // Only a last column that is never empty would show up rows that have one cell more.
+        // If the # is a column, rows have one cell more than the commented header. That is sure to
+        // be refused only if the last column is the target, which no row leaves empty.
         (Some(HeaderLine { header, .. }), Some(_))
             if header.columns.last() != Some(&ColumnName::Known(Field::Target)) =>
         {
@@ -95,7 +96,7 @@ pub fn check_among_rows(line: &str, layout: &Layout, place: &Place) -> Result<()
             return Err(place.refuse_cell(0, message));
         }
     }
-    // Beside a real header, one that is commented out is only an old one.
+    // Below a real header, a header behind a # is an ordinary comment.
     if layout.origin == Origin::Header || !line.contains(char::is_alphabetic) {
         return Ok(());
     }

@@ -63,7 +63,7 @@ impl Field {
     }
 }
 
-/// A name without what does not matter in it.
+/// A name in lower case, without its hyphens, underscores and spaces.
 fn key(name: &str) -> impl Iterator<Item = char> {
     name.chars().map(plain_twin).filter(|letter| !matches!(letter, '-' | '_' | ' '))
 }

@@ -77,7 +77,7 @@ impl Layout {
         place: &Place,
         listener: &mut impl Listener,
     ) -> Result<RowKind, Refusal> {
-        // Two ditto marks make one quoted cell of the lines between them.
+        // A lone " that means "as above" opens a quoted cell, which the next such mark closes.
         if text.contains('\n') && text.lines().filter(|line| self.could_stand_alone(line)).count() > 1 {
             listener.notice(format!(
                 "{place}: a quoted cell takes in lines that look like rows; they are not answered"

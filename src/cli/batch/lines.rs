@@ -39,17 +39,13 @@ pub struct Lines {
 impl Lines {
     /// `-` is standard input.
     pub fn open(path: &Path) -> Result<Self> {
-        let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "<stdin>".into() } else { escaped(&path.to_string_lossy()) };
-        let file = (!is_stdin).then(|| File::open(path)).transpose().with_context(|| cannot_read(&name))?;
-        let size = file
-            .as_ref()
-            .and_then(|file| file.metadata().ok())
-            .map(|metadata| metadata.len())
-            .filter(|&size| size > 0);
-        let raw: Box<dyn Read> = match file {
-            Some(file) => Box::new(file),
-            None => Box::new(io::stdin()),
+        let (name, raw, size): (String, Box<dyn Read>, u64) = if path == Path::new("-") {
+            ("<stdin>".into(), Box::new(io::stdin()), 0)
+        } else {
+            let name = escaped(&path.to_string_lossy());
+            let file = File::open(path).with_context(|| cannot_read(&name))?;
+            let size = file.metadata().map_or(0, |metadata| metadata.len());
+            (name, Box::new(file), size)
         };
         let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw);
         Ok(Self {
@@ -59,7 +55,7 @@ impl Lines {
             after_cr: false,
             ended: false,
             bytes_read: 0,
-            size,
+            size: (size > 0).then_some(size),
         })
     }
 
@@ -84,7 +80,9 @@ impl Lines {
         let (mut quoting, mut opening, mut walked) = (Quoting::CellStart, 0, 0);
         'lines: loop {
             for (offset, character) in row[walked..].char_indices() {
-                opening = if quoting == Quoting::CellStart { walked + offset } else { opening };
+                if quoting == Quoting::CellStart {
+                    opening = walked + offset;
+                }
                 quoting = quoting.after(character, separator);
                 // An open quote that another row's quote closes would swallow the rows between.
                 if quoting == Quoting::Stray && opening < walked {
@@ -100,7 +98,7 @@ impl Lines {
                 break;
             }
         }
-        // With a letter in its place, the open cell is the last one that is filled.
+        // Empty cells at the end are not counted, so a letter stands in for the open cell.
         let cells = Cells::of(&format!("{}x", &row[..opening]), separator).len();
         let message =
             "a quote opens here and never closes at the end of a cell; close it, and double any quote inside";

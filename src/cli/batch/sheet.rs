@@ -109,9 +109,13 @@ impl Sheet {
                 .and_then(|header| header.check(&cells, &self.place).err());
             let not_a_question = || headerless::refuse_word(&cells, position, &self.place);
             self.unless_header = Some(slip.or(self.unless_header.take()).unwrap_or_else(not_a_question));
-            self.titles.extend((self.titles.len() < REMEMBERED_TITLES).then(|| self.text.clone()));
+            if self.titles.len() < REMEMBERED_TITLES {
+                self.titles.push(self.text.clone());
+            }
         } else if cells.len() > 0 {
-            self.unless_header.take().map_or(Ok(()), Err)?;
+            if let Some(refusal) = self.unless_header.take() {
+                return Err(refusal);
+            }
             if self.declared.is_none() {
                 headerless::refuse_two_readings(&self.text, &cells, &self.place)?;
             }
