@@ -19,6 +19,7 @@ mod request;
 mod rows;
 mod stats;
 mod status;
+mod synonyms;
 mod unit;
 mod usage;
 mod words;
@@ -46,7 +47,7 @@ fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
         Ok(args) => args,
         Err(error) if error.use_stderr() => {
             // There is nowhere to report that stderr failed.
-            let _ = error.print();
+            let _ = synonyms::with_tip(error, &command).print();
             return Ok(Status::BadInput);
         }
         Err(help) => return help.print().context(stdout::FAILURE).map(|()| Status::Answered),

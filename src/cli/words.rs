@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 
+use clap::error::ErrorKind;
 use clap::{Arg, Command};
 
 use super::expression::mentions_dice;
@@ -32,6 +33,7 @@ pub fn join_expression(
 ) -> Result<Vec<OsString>, Refusal> {
     let mut arguments = arguments.into_iter();
     let mut flags: Vec<OsString> = arguments.next().into_iter().collect();
+    let mut flag_words: Vec<OsString> = Vec::new();
     let mut groups: Vec<Group> = Vec::new();
     let mut last_valued: Option<FlagWithValue> = None;
     let (mut in_group, mut flags_ended) = (false, false);
@@ -51,16 +53,31 @@ pub fn join_expression(
         } else {
             in_group = false;
             last_valued = FlagWithValue::of(command, &word);
+            flag_words.push(argument.clone());
             flags.push(argument);
         }
     }
     // A flag that lacks its value is for clap to report.
-    if !matches!(last_valued, Some(FlagWithValue { value: None, .. }))
-        && let Some(expression) = sole_expression(&groups)?
-    {
-        flags.extend(["--".into(), expression.into()]);
+    if matches!(last_valued, Some(FlagWithValue { value: None, .. })) {
+        return Ok(flags);
+    }
+    match sole_expression(&groups) {
+        Ok(None) => {}
+        Ok(Some(expression)) => flags.extend(["--".into(), expression.into()]),
+        // So is an unknown flag, whose value would look like a stray word.
+        Err(stray) => {
+            let mut alone = flag_words.into_iter().map(|flag| vec![flags[0].clone(), flag]);
+            return alone.find(|arguments| has_unknown_flag(command, arguments)).ok_or(stray);
+        }
     }
     Ok(flags)
+}
+
+fn has_unknown_flag(command: &Command, arguments: &[OsString]) -> bool {
+    command
+        .clone()
+        .try_get_matches_from(arguments)
+        .is_err_and(|error| error.kind() == ErrorKind::UnknownArgument)
 }
 
 /// `-d4` is a flag; `-`, `-1d4` and `-(d4)` are not.

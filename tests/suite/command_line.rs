@@ -182,6 +182,23 @@ fn flags_that_clash_or_do_nothing_are_refused() {
 }
 
 #[test]
+fn an_unknown_flag_is_named_and_leads_to_ours() {
+    for (arguments, unknown, ours) in [
+        ("3d6 --atleast 10", "--atleast", "--at-least"),
+        ("3d6 -m 7 --tagret 10", "--tagret", "--target"),
+        ("3d6 --format nonsense --DC 7", "--DC", "--at-least"),
+        ("--dc=7 3d6", "--dc", "--at-least"),
+        ("-f 6 -n 3 -t 7", "-n", "--dice"),
+        ("3d6 --mean", "--mean", "--stats"),
+        ("3d6 -t 10 --percent", "--percent", "--as percent"),
+        ("3d6 --all --csv", "--csv", "--format csv"),
+        ("3d6 -pz 10", "-z", ""),
+    ] {
+        run(arguments).is(2, "", &[&format!("unexpected argument '{unknown}'"), ours]);
+    }
+}
+
+#[test]
 fn shell_integration_prints_what_it_names() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         assert!(answer(&format!("--completions {shell}")).contains("at-least"), "{shell}");
