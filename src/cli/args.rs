@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
-use clap::{ArgAction, Command, FromArgMatches, Parser};
+use clap::{Arg, ArgAction, Command, FromArgMatches, Parser};
 use clap_complete::Shell;
 
 use super::number;
@@ -188,6 +188,13 @@ impl Args {
     pub fn given(&self, flags: &[&'static str]) -> Vec<&'static str> {
         flags.iter().copied().filter(|flag| self.given.iter().any(|given| given == flag)).collect()
     }
+}
+
+/// clap_mangen leaves a flag's aliases out of the manual page.
+pub fn with_aliases_in_help(flag: Arg) -> Arg {
+    let (Some(help), Some(aliases)) = (flag.get_help(), flag.get_visible_aliases()) else { return flag };
+    let help = format!("{help} [alias: --{}]", aliases.join(", --"));
+    flag.help(help)
 }
 
 // The library's enums get parsers rather than `ValueEnum`, which would put clap in its interface.

@@ -57,7 +57,7 @@ fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
     if let Some(shell) = args.completions {
         clap_complete::generate(shell, &mut command, env!("CARGO_PKG_NAME"), out.buffer());
     } else if args.man {
-        clap_mangen::Man::new(command).render(out.buffer())?;
+        clap_mangen::Man::new(command.mut_args(args::with_aliases_in_help)).render(out.buffer())?;
     } else {
         return match usage::check(args)? {
             Invocation::Single(request) => answer::print(&request, out),

@@ -203,7 +203,8 @@ fn shell_integration_prints_what_it_names() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         assert!(answer(&format!("--completions {shell}")).contains("at-least"), "{shell}");
     }
-    assert!(answer("--man").contains(".TH dice-sum 1"));
+    let page = answer("--man").replace('\\', "");
+    assert!([".TH dice-sum 1", "--sides]", "--mod]"].iter().all(|part| page.contains(part)), "{page}");
     assert_eq!(answer("-V"), format!("dice-sum {}\n", env!("CARGO_PKG_VERSION")));
     assert!(answer("-h").lines().count() <= 70);
 }
