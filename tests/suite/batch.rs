@@ -137,6 +137,24 @@ fn doubtful_rows_stop_the_run_at_their_place() {
 }
 
 #[test]
+fn a_spreadsheets_error_in_any_language_is_no_comment() {
+    for error in ["#WERT!", "#NV", "#¡DIV/0!", "#¿NOMBRE?", "#ЗНАЧ!", "#Н/Д", "#CALC!"] {
+        for rest in ["7;999", "7;", "#NV;0,38;;"] {
+            batch(format!("dice;target;expect\n2d6;7;6\n{error};{rest}\n")).is(
+                2,
+                "6\n",
+                &[":3: column 1", error],
+            );
+        }
+    }
+    for comment in
+        ["#TODO;later;on", "#TODO;7", "#TODO;7;8;9", "#TODO later;7;8", "#Todo;7;8", "#2d6;7;6", "#;7;6"]
+    {
+        batch(format!("dice;target;expect\n{comment}\n2d6;7;6\n")).is(0, "6\n", &[]);
+    }
+}
+
+#[test]
 fn unreadable_and_endless_files_are_refused() {
     run("--batch missing.csv").is(4, "", &["missing.csv"]);
     run("--batch tests").is(4, "", &["tests"]);

@@ -99,6 +99,8 @@ pub struct Cells {
     /// All the cells, end to end and without their quotes.
     text: String,
     ends: Vec<usize>,
+    /// The number of cells, empty ones at the end included.
+    pub width: usize,
     /// The first cell with text after its closing quote.
     pub stray: Option<usize>,
 }
@@ -107,7 +109,7 @@ impl Cells {
     /// Without a `separator`, the row's own is found.
     pub fn of(row: &str, separator: Option<Separator>) -> Self {
         let separator = separator.unwrap_or_else(|| Separator::of(row));
-        let mut cells = Self { separator, text: String::new(), ends: Vec::new(), stray: None };
+        let mut cells = Self { separator, text: String::new(), ends: Vec::new(), width: 0, stray: None };
         cells.split(row);
         cells
     }
@@ -133,6 +135,7 @@ impl Cells {
             }
         }
         self.ends.push(self.text.len());
+        self.width = self.ends.len();
         while self.len() > 0 && self.get(self.len() - 1).is_empty() {
             self.ends.pop();
         }

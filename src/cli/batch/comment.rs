@@ -5,9 +5,13 @@ use super::header::{ColumnName, Field, Header};
 use super::headerless;
 use super::layout::{Layout, Origin, SECOND_HEADER};
 use super::place::Place;
+use crate::cli::expect::Expectation;
+use crate::cli::message::excerpt;
 use crate::cli::status::Refusal;
+use crate::cli::unit::Unit;
 
-const SPREADSHEET_ERRORS: [&str; 9] =
+/// These are refused in any line. Other languages' errors are known by their shape.
+const ENGLISH_ERRORS: [&str; 9] =
     ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"];
 
 /// A header, and the cells that it was read from.
@@ -33,14 +37,39 @@ fn commented_cells(line: &str, separator: Option<Separator>) -> Cells {
 }
 
 /// A formula that failed in the first column must not turn its row into a comment.
-pub fn refuse_spreadsheet_error(line: &str, place: &Place) -> Result<(), Refusal> {
+pub fn refuse_spreadsheet_error(line: &str, layout: Option<&Layout>, place: &Place) -> Result<(), Refusal> {
     let first_cell = line.trim_start().split(Separator::is_any).next().unwrap_or_default();
-    if SPREADSHEET_ERRORS.contains(&first_cell) {
-        return Err(
-            place.refuse_cell(0, format_args!("'{first_cell}' is a spreadsheet's error; mend the cell"))
-        );
+    if ENGLISH_ERRORS.contains(&first_cell)
+        || (is_shaped_like_an_error(first_cell)
+            && layout.is_some_and(|layout| fills_a_row(line, first_cell, layout)))
+    {
+        return Err(place.refuse_cell(
+            0,
+            format_args!(
+                "'{}' is a spreadsheet's error; mend the cell, or for a comment put a space after the #",
+                excerpt(first_cell)
+            ),
+        ));
     }
     Ok(())
+}
+
+/// `#WERT!`, `#NV`, `#¡DIV/0!`, `#ИМЯ?`.
+fn is_shaped_like_an_error(cell: &str) -> bool {
+    let name = cell.strip_prefix('#').unwrap_or_default().trim_end_matches("/0!");
+    name.contains(char::is_uppercase)
+        && name.chars().all(|letter| letter.is_uppercase() || "/!?¡¿".contains(letter))
+}
+
+/// Whether `line` is as wide as the header, with `first_cell` and then a number in some cell.
+fn fills_a_row(line: &str, first_cell: &str, layout: &Layout) -> bool {
+    let cells = Cells::of(line, Some(layout.separator()));
+    let is_number =
+        |cell| [Unit::Count, Unit::Percent].into_iter().any(|unit| Expectation::parse(cell, unit).is_ok());
+    layout.origin != Origin::Positions
+        && cells.get(0) == first_cell
+        && (cells.len()..=cells.width).contains(&layout.header.columns.len())
+        && cells.iter().skip(1).any(is_number)
 }
 
 /// `# d f t`; or `#,dice,target`, where the `#` names a column of row numbers.

@@ -84,7 +84,7 @@ impl Sheet {
     }
 
     fn read_comment(&mut self, listener: &mut impl Listener) -> Result<(), Refusal> {
-        comment::refuse_spreadsheet_error(&self.text, &self.place)?;
+        comment::refuse_spreadsheet_error(&self.text, self.layout.as_ref(), &self.place)?;
         if let Some(layout) = &self.layout {
             return comment::check_among_rows(&self.text, layout, &self.place);
         }
