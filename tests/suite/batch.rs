@@ -50,6 +50,8 @@ fn failed_checks_are_counted_and_the_run_goes_on() {
         "27\n6\n6\n",
         &["<stdin>:2: expected 26, got 27\n1 passed, 1 failed\n"],
     );
+    let named = ":2: lucky\\nseven: expected 5, got 6\n<stdin>:4: expected 4";
+    batch("note,d,t,expect,Name\nx,2,7,5,\"lucky\nseven\"\ny,2,7,4,\n").is(1, "6\n6\n", &[named]);
     batch("d,t,expect\n3,10,26\n1e12,3.5e12\n").is(3, "27\n", &[":3: column 1", "--no-limit"]);
     feed("--batch - --format json", "2 6 7\n2 6 x\n").is(
         2,

@@ -59,8 +59,12 @@ impl Field {
     }
 
     fn is_called(self, name: &str) -> bool {
-        self.names().iter().any(|known| key(known).eq(key(name)))
+        self.names().iter().any(|known| is_same_name(known, name))
     }
+}
+
+pub fn is_same_name(left: &str, right: &str) -> bool {
+    key(left).eq(key(right))
 }
 
 /// A name in lower case, without its hyphens, underscores and spaces.

@@ -1,7 +1,7 @@
 //! The separator and columns of a file, once they are known, and the rows that follow.
 
 use super::cells::{Cells, Separator};
-use super::header::{ColumnName, Field, Header};
+use super::header::{self, ColumnName, Field, Header};
 use super::headerless;
 use super::lines::Listener;
 use super::place::Place;
@@ -18,6 +18,8 @@ pub struct Layout {
     cells: Cells,
     /// Columns without a name that have not been reported, as they have been empty so far.
     unnamed: Vec<usize>,
+    /// The position of the column called `name`.
+    row_names: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,11 +57,18 @@ impl Layout {
                 }
             }
         }
-        Ok(Self { header, origin, cells, unnamed })
+        let row_names = cells.iter().position(|name| header::is_same_name(name, "name"));
+        Ok(Self { header, origin, cells, unnamed, row_names })
     }
 
     pub fn without_header(cells: Cells) -> Self {
-        Self { header: headerless::columns(&cells), origin: Origin::Positions, cells, unnamed: Vec::new() }
+        Self {
+            header: headerless::columns(&cells),
+            origin: Origin::Positions,
+            cells,
+            unnamed: Vec::new(),
+            row_names: None,
+        }
     }
 
     pub fn separator(&self) -> Separator {
@@ -68,7 +77,8 @@ impl Layout {
 
     /// The row that was read last.
     pub fn row<'a>(&'a self, place: &'a Place) -> QuestionRow<'a> {
-        QuestionRow { cells: &self.cells, header: &self.header, place }
+        let name = self.row_names.map_or("", |position| self.cells.get(position));
+        QuestionRow { name, cells: &self.cells, header: &self.header, place }
     }
 
     pub fn read(
@@ -83,7 +93,7 @@ impl Layout {
                 "{place}: a quoted cell takes in lines that look like rows; they are not answered"
             ));
         }
-        let Self { cells, header, origin, unnamed } = self;
+        let Self { cells, header, origin, unnamed, .. } = self;
         cells.split(text);
         if let Some(position) = cells.stray.filter(|&position| !header.is_text(position)) {
             return Err(

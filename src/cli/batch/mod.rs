@@ -99,7 +99,7 @@ impl Answerer<'_> {
                 Some(Some(mismatch)) => {
                     self.failed += 1;
                     self.flush()?;
-                    self.bar.say(format_args!("{}: {mismatch}", row.place));
+                    self.bar.say(format_args!("{}: {mismatch}", row.title()));
                 }
             }
         }

@@ -15,6 +15,8 @@ use crate::cli::status::Refusal;
 use crate::cli::unit::Unit;
 
 pub struct QuestionRow<'a> {
+    /// Empty if the row has none.
+    pub name: &'a str,
     pub cells: &'a Cells,
     pub header: &'a Header,
     pub place: &'a Place,
@@ -53,6 +55,15 @@ impl QuestionRow<'_> {
 
     fn bad(&self, field: Field, message: impl Into<String>) -> Refusal {
         self.refuse(field, Refusal::bad_input(message))
+    }
+
+    /// `cases.csv:7`, or `cases.csv:7: fireball kills`.
+    pub fn title(&self) -> String {
+        if self.name.is_empty() {
+            self.place.to_string()
+        } else {
+            format!("{}: {}", self.place, excerpt(self.name))
+        }
     }
 
     pub fn has_check(&self) -> bool {
