@@ -19,7 +19,7 @@ impl Separator {
     /// The first of tab, semicolon and comma that stands outside quotes and brackets; or spaces.
     fn of(row: &str) -> Self {
         let (mut quoting, mut depth) = (Quoting::CellStart, 0u32);
-        let mut outside = String::new();
+        let mut outside = String::with_capacity(row.len());
         for character in row.trim().chars() {
             quoting = quoting.after(character, None);
             match character {
@@ -78,6 +78,7 @@ pub enum Quoting {
 
 impl Quoting {
     /// Without a `separator`, any that a file could have ends a cell.
+    #[inline]
     pub fn after(self, character: char, separator: Option<Separator>) -> Self {
         let separates =
             separator.map_or_else(|| Separator::is_any(character), |separator| separator.matches(character));
@@ -109,7 +110,13 @@ impl Cells {
     /// Without a `separator`, the row's own is found.
     pub fn of(row: &str, separator: Option<Separator>) -> Self {
         let separator = separator.unwrap_or_else(|| Separator::of(row));
-        let mut cells = Self { separator, text: String::new(), ends: Vec::new(), width: 0, stray: None };
+        let mut cells = Self {
+            separator,
+            text: String::with_capacity(row.len()),
+            ends: Vec::new(),
+            width: 0,
+            stray: None,
+        };
         cells.split(row);
         cells
     }

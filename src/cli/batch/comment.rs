@@ -81,12 +81,7 @@ pub fn as_header(
     let cells = commented_cells(line, declared);
     let commented =
         Header::read_commented(&cells).map(|header| HeaderLine { header, cells, origin: Origin::Comment });
-    let cells = Cells::of(line, declared);
-    let numbered = Header::read(&cells).filter(|_| cells.get(0) == "#").map(|header| HeaderLine {
-        header,
-        cells,
-        origin: Origin::Header,
-    });
+    let numbered = as_numbered_header(line, declared);
     match (commented, numbered) {
         // If the # is a column, rows have one cell more than the commented header. That is sure to
         // be refused only if the last column is the target, which no row leaves empty.
@@ -102,18 +97,26 @@ pub fn as_header(
     }
 }
 
+fn as_numbered_header(line: &str, declared: Option<Separator>) -> Option<HeaderLine> {
+    if behind_the_mark(line).trim_start_matches(' ').starts_with(char::is_alphanumeric) {
+        return None;
+    }
+    let cells = Cells::of(line, declared);
+    let header = Header::read(&cells).filter(|_| cells.get(0) == "#")?;
+    Some(HeaderLine { header, cells, origin: Origin::Header })
+}
+
 /// Why `# dice faces target expcet` must not be followed by rows without a header: their fourth
 /// cell would be a modulus, and the checks would be lost.
 pub fn misses_being_header(line: &str, place: &Place) -> Option<Refusal> {
     let cells = commented_cells(line, None);
-    let header = Header::naming(Field::Dice, &cells)?;
+    let mut names = cells.iter().map(ColumnName::of);
     let starts_like_a_row =
-        header.columns.starts_with(&[Field::Dice, Field::Faces, Field::Target].map(ColumnName::Known));
-    let names_a_check = header.columns.get(3).is_some_and(|column| {
-        *column == ColumnName::Known(Field::Expect) || column.is_slip_for(Field::Expect)
-    });
+        names.by_ref().take(3).eq([Field::Dice, Field::Faces, Field::Target].map(ColumnName::Known));
+    let is_check =
+        |name: ColumnName| name == ColumnName::Known(Field::Expect) || name.is_slip_for(Field::Expect);
     let message = "behind a #, a header holds only the exact names of columns that are read; remove the #";
-    (starts_like_a_row && names_a_check).then(|| place.refuse(message))
+    (starts_like_a_row && names.next().is_some_and(is_check)).then(|| place.refuse(message))
 }
 
 /// Refuses a comment that could be a row, or that would rename the columns.

@@ -80,7 +80,7 @@ pub enum ColumnName {
 }
 
 impl ColumnName {
-    fn named(name: &str) -> Self {
+    pub fn of(name: &str) -> Self {
         let known = Field::ALL.into_iter().find(|field| field.is_called(name));
         known.map_or_else(|| Self::Ignored(key(name).collect()), Self::Known)
     }
@@ -107,7 +107,7 @@ impl Header {
         cells
             .iter()
             .any(|name| field.is_called(name))
-            .then(|| Self { columns: cells.iter().map(ColumnName::named).collect() })
+            .then(|| Self { columns: cells.iter().map(ColumnName::of).collect() })
     }
 
     /// The header that `cells` are, if they name the dice and a question.
@@ -122,7 +122,10 @@ impl Header {
 
     /// As [`Self::read`], for what stands behind a `#`: no column there may be text.
     pub fn read_commented(cells: &Cells) -> Option<Self> {
-        Self::read(cells).filter(|header| (0..header.columns.len()).all(|position| !header.is_text(position)))
+        // This stops at the first word of most comments.
+        let is_read =
+            |name| Field::ALL.into_iter().any(|field| field != Field::Text && field.is_called(name));
+        if cells.iter().all(is_read) { Self::read(cells) } else { None }
     }
 
     pub fn position(&self, field: Field) -> Option<usize> {
