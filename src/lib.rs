@@ -22,15 +22,7 @@
 #[doc(hidden)]
 pub mod cli;
 // Charts, checks and estimates are for the command line alone.
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod core;
 
-pub use crate::core::arith::modulus::Modulus;
-pub use crate::core::arith::ratio::Ratio;
-pub use crate::core::dice::Dice;
-pub use crate::core::error::Error;
-pub use crate::core::method::Method;
-pub use crate::core::query::Query;
-pub use crate::core::query::count::Count;
-pub use crate::core::query::rows::{Cumulative, Row, Rows};
-pub use crate::core::query::stats::Stats;
+pub use crate::core::{Count, Cumulative, Dice, Error, Method, Modulus, Query, Ratio, Row, Rows, Stats};

@@ -1,13 +1,12 @@
 //! Adds to the core's refusals what would help, in the terms of the command line.
 
 use super::message;
-use super::request::{Question, Request};
+use super::request::{Question, Request, Selection};
 use super::status::Refusal;
-use super::unit::Unit;
-use crate::{Dice, Error, Method, Modulus};
+use crate::{Error, Method, Modulus, Query};
 
 pub fn refusal(request: &Request, error: Error) -> Refusal {
-    let Request { dice, question, units, modulus, settings } = request;
+    let Request { dice, question, settings, .. } = request;
     let advice = match error {
         Error::MethodNeedsPlainDice => format!(
             "--method {} cannot count {}; use --method auto",
@@ -15,15 +14,10 @@ pub fn refusal(request: &Request, error: Error) -> Refusal {
             message::excerpt(&dice.to_string())
         ),
         Error::PastLimit { .. } | Error::OutOfMemory { .. } => {
-            let (is_rows, is_count) =
-                (matches!(question, Question::Rows(_)), matches!(question, Question::Count { .. }));
-            let could_reduce = (is_rows || is_count)
-                && modulus.is_none()
-                && units == &[Unit::Count]
-                && modulus_would_help(dice);
+            let is_rows = matches!(question, Question::Rows(_));
             let remedies = [
                 (settings.method != Method::Auto).then_some("--method auto"),
-                could_reduce.then_some("a modulus (-m 1e9+7)"),
+                modulus_would_help(request).then_some("a modulus (-m 1e9+7)"),
                 is_rows.then_some("fewer rows (--at-least, --at-most)"),
                 Some("fewer dice or faces"),
                 (!settings.no_limit).then_some("--no-limit"),
@@ -36,8 +30,18 @@ pub fn refusal(request: &Request, error: Error) -> Refusal {
     Refusal { message: format!("{}\n  {advice}", refusal.message), ..refusal }
 }
 
-/// Counts of a word or two gain nothing from a modulus.
-fn modulus_would_help(dice: &Dice) -> bool {
-    let has_long_counts = dice.total().digit_count() > i128::from(u128::MAX.ilog10());
-    has_long_counts && Modulus::new(1_000_000_007).is_ok_and(|prime| dice.model().can_count_modulo(prime))
+/// Whether counts were asked for, and would cost less than half as much under a modulus.
+fn modulus_would_help(request: &Request) -> bool {
+    let nanos = |query: Query| match &request.question {
+        Question::Count { sums, .. } => {
+            Some(query.prepare_count(sums.clone(), &request.forms()).ok()?.cost.nanos)
+        }
+        Question::Rows(Selection { sums, cumulative }) => {
+            Some(query.prepare_listing(sums.clone(), *cumulative, &request.forms()).ok()?.cost.nanos)
+        }
+        Question::Chart(_) | Question::Stats => None,
+    };
+    let reduced = Modulus::new(1_000_000_007).ok().and_then(|prime| nanos(request.query().modulus(prime)));
+    request.modulus.is_none()
+        && reduced.zip(nanos(request.query())).is_some_and(|(reduced, exact)| 2.0 * reduced < exact)
 }

@@ -10,62 +10,38 @@ use super::output::writer::Writer;
 use super::progress::Bar;
 use super::request::{Question, Request, Selection};
 use super::status::{self, Refusal, Status};
-use super::unit::{self, Unit};
-use super::{advice, chart, message, rows, stats};
-use crate::core::arith::share::Share;
-use crate::core::plan::cost::Estimate;
-use crate::{Query, Ratio};
+use super::{advice, chart, message, rows, stats, unit};
+use crate::core::{Answer, Cost, Label, Prepared};
+use crate::{Error, Query};
 
 pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
-    let Request { dice, settings, .. } = request;
     let bar = Bar::new();
-    let on_estimate = |estimate: Estimate| {
-        if settings.explain {
-            message::say(format_args!(
-                "dice: {dice}, with sums from {} to {}\n{estimate}",
-                dice.sums().start(),
-                dice.sums().end()
-            ));
-        }
-        bar.expect(estimate.cost.nanos);
-    };
-    let query = bar.watch(query(request).on_estimate(&on_estimate));
-    let refused = |error| advice::refusal(request, error);
+    let asker = Asker { request, query: bar.watch(request.query()), bar: &bar };
+    let (query, digits) = (&asker.query, request.settings.digits);
     match &request.question {
         Question::Rows(Selection { sums, cumulative }) => {
-            match query.row_pairs(sums.clone(), *cumulative).map_err(refused)? {
-                Some(pairs) => {
-                    bar.make_way_for_rows();
-                    rows::print_pairs(request, pairs, out)?;
-                }
-                None => {
-                    let mut rows = query.rows_in(sums.clone(), *cumulative).map_err(refused)?;
-                    rows.prepare();
-                    bar.make_way_for_rows();
-                    rows::print(request, rows, out)?;
-                }
-            }
+            let listing = asker.run(query.prepare_listing(sums.clone(), *cumulative, &request.forms()))?;
+            bar.make_way_for_rows();
+            rows::print(request, listing, out)?;
         }
         Question::Stats => {
-            let statistics = query.stats().map_err(refused)?;
+            let summary = asker.run(query.prepare_summary())?;
             bar.clear();
-            stats::print(request, &statistics, out)?;
+            stats::print(request, &summary, out)?;
         }
-        Question::Chart(Selection { sums, cumulative }) => {
-            let histogram = query.histogram(sums.clone(), *cumulative).map_err(refused)?;
+        Question::Chart(selection) => {
+            let histogram = chart::Histogram::of(&asker, selection)?;
             bar.clear();
-            out.buffer().extend(chart::draw(dice, &histogram, *cumulative, chart::Screen::detect()).bytes());
+            out.buffer().extend(chart::draw(&request.dice, &histogram, chart::Screen::detect())?.bytes());
             out.flush()?;
         }
         Question::Count { sums, expectation } => {
-            let count = count(request, &query, sums.clone())?;
+            let answer = asker.run(query.prepare_count(sums.clone(), &request.forms()))?;
             bar.clear();
-            let printed = print_count(request, count.magnitude(), out);
             // A reader that has left does not turn a failed check into a pass.
-            status::ignore_closed_pipe(printed)?;
-            if let Some(mismatch) = expectation
-                .as_ref()
-                .and_then(|expected| expected.mismatch(count.magnitude(), settings.digits))
+            status::ignore_closed_pipe(print_one(request, &answer, out))?;
+            if let Some(expected) = expectation
+                && let Some(mismatch) = expected.mismatch(&answer, digits)?
             {
                 message::say(mismatch);
                 return Ok(Status::CheckFailed);
@@ -75,26 +51,59 @@ pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
     Ok(Status::Answered)
 }
 
-pub fn query(request: &Request) -> Query<'_> {
-    let Request { dice, units, modulus, settings, .. } = request;
-    let query = Query::new(dice).method(settings.method).printing(unit::printing(units, settings.digits));
-    let query = modulus.iter().fold(query, |query, &modulus| query.modulus(modulus));
-    if settings.no_limit { query.no_limit() } else { query }
+/// Runs questions for one request, with `--explain` and a progress bar.
+pub struct Asker<'a> {
+    request: &'a Request,
+    pub query: Query<'a>,
+    bar: &'a Bar,
 }
 
-/// One count, over the number of all rolls. If no unit shows the count itself, any equal ratio does.
-pub fn count(request: &Request, query: &Query, sums: RangeInclusive<i128>) -> Result<Ratio, Refusal> {
-    let ratio = if request.units.contains(&Unit::Count) {
-        query.count(sums).map(|count| Ratio::new(count.0, request.dice.total().clone()))
-    } else {
-        query.chance(sums)
-    };
-    ratio.map_err(|error| advice::refusal(request, error))
+impl Asker<'_> {
+    pub fn run<T: 'static>(&self, prepared: Result<Prepared<T>, Error>) -> Result<T, Refusal> {
+        if let Ok(prepared) = &prepared
+            && self.request.settings.explain
+        {
+            self.explain(prepared.kernel, prepared.cost);
+        }
+        self.run_unexplained(prepared)
+    }
+
+    /// For work that only leads up to the question.
+    pub fn run_unexplained<T: 'static>(&self, prepared: Result<Prepared<T>, Error>) -> Result<T, Refusal> {
+        let run = |prepared: Prepared<T>| {
+            self.bar.expect(prepared.cost.nanos);
+            self.query.run(prepared)
+        };
+        prepared.and_then(run).map_err(|error| advice::refusal(self.request, error))
+    }
+
+    fn explain(&self, kernel: Option<Label>, cost: Cost) {
+        let (dice, sums) = (&self.request.dice, self.request.dice.sums());
+        let method = match kernel {
+            Some(Label { name, method }) => format!("{method}\nkernel: {name}"),
+            None => "none, as the answer needs no counting".into(),
+        };
+        self.bar.say(format_args!(
+            "dice: {dice}, with sums from {} to {}\nmethod: {method}\nestimate: {}, {}, {}",
+            sums.start(),
+            sums.end(),
+            cost.work_text(),
+            cost.memory_text(),
+            cost.output_text()
+        ));
+    }
 }
 
-fn print_count(request: &Request, count: Share, out: Stdout) -> Result<()> {
+/// One count, with nothing on stderr.
+pub fn count(request: &Request, sums: RangeInclusive<i128>) -> Result<Answer, Refusal> {
+    let query = request.query();
+    let answer = query.prepare_count(sums, &request.forms()).and_then(|prepared| query.run(prepared));
+    answer.map_err(|error| advice::refusal(request, error))
+}
+
+fn print_one(request: &Request, answer: &Answer, out: Stdout) -> Result<()> {
     let table = Table { kind: TableKind::OneRow, columns: unit::columns(&request.units).collect() };
     let mut writer = Writer::new(request.settings.format.template(&table), out);
-    writer.row(request.units.iter().map(|unit| unit.cell(count, request.settings.digits)))?;
+    writer.row(request.units.iter().map(|unit| unit.cell(answer, request.settings.digits)))?;
     writer.finish()
 }

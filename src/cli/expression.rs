@@ -3,7 +3,7 @@
 use super::message::{escaped, for_shell};
 use super::number;
 use super::status::Refusal;
-use crate::core::notation::scanner::plain_twin;
+use crate::core::plain_twin;
 use crate::{Dice, Error};
 
 /// So many characters are shown on each side of the caret.

@@ -6,11 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{Pow, ToPrimitive};
 
 use crate::Modulus;
-use crate::core::arith::bounds::Mantissa;
-use crate::core::arith::natural::Natural;
-use crate::core::arith::powers::log2;
-use crate::core::model::MAX_NUMBER;
-use crate::core::model::MAX_SUM;
+use crate::core::{MAX_NUMBER, MAX_SUM, Natural};
 
 /// No exponent is larger, and no power has more digits.
 pub const MAX_EXPONENT: u32 = 1_000_000;
@@ -88,7 +84,7 @@ fn within<T: TryFrom<i128> + PartialOrd>(
 /// `text` without surrounding spaces, in lower case, with ASCII for its typographic twins.
 pub fn plain_twin(text: &str) -> String {
     let twin = |character| {
-        if character == '’' { '\'' } else { crate::core::notation::scanner::plain_twin(character) }
+        if character == '’' { '\'' } else { crate::core::plain_twin(character) }
     };
     text.trim().chars().map(twin).collect()
 }
@@ -96,6 +92,10 @@ pub fn plain_twin(text: &str) -> String {
 /// The value of one or more ASCII digits.
 pub fn plain_digits(text: &str) -> Option<BigUint> {
     is_digits(text).then(|| Natural::from_digits(text.as_bytes()).view().to_biguint())
+}
+
+pub fn ten_to(exponent: usize) -> BigUint {
+    Pow::pow(BigUint::from(10u8), exponent)
 }
 
 fn is_digits(text: &str) -> bool {
@@ -162,7 +162,7 @@ impl Reader {
             return Err(NumberError::NotANumber);
         }
         let scaled = self.digits(&[whole, fraction].concat())? * self.raised(10u8.into(), exponent)?;
-        let unit = BigUint::ten_to(fraction.len());
+        let unit = ten_to(fraction.len());
         if &scaled % &unit == BigUint::ZERO { Ok(scaled / unit) } else { Err(NumberError::Fractional) }
     }
 
@@ -172,7 +172,7 @@ impl Reader {
             .to_u32()
             .filter(|&exponent| exponent <= MAX_EXPONENT)
             .ok_or(NumberError::TooLarge)?;
-        let digits = f64::from(exponent) * log2(&base) * std::f64::consts::LOG10_2;
+        let digits = f64::from(exponent) * base.to_f64().map_or(f64::INFINITY, f64::log10);
         if digits > f64::from(self.most_digits + 1) {
             Err(NumberError::TooLarge)
         } else {

@@ -52,6 +52,7 @@ impl Bar {
         if self.enabled
             && nanos >= WORTH_WATCHING_NANOS
             && let Ok(mut painter) = self.painter.lock()
+            && painter.is_none()
         {
             *painter = Painter::start(self.position.clone());
         }

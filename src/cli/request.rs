@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::expect::Expectation;
 use super::output::Format;
 use super::unit::Unit;
-use crate::{Cumulative, Dice, Method, Modulus};
+use crate::core::Form;
+use crate::{Cumulative, Dice, Method, Modulus, Query};
 
 pub const DEFAULT_FACES: u64 = 6;
 
@@ -22,6 +23,21 @@ pub struct Request {
     pub units: Vec<Unit>,
     pub modulus: Option<Modulus>,
     pub settings: Settings,
+}
+
+impl Request {
+    pub fn query(&self) -> Query<'_> {
+        let query = self
+            .modulus
+            .into_iter()
+            .fold(Query::new(&self.dice), Query::modulus)
+            .method(self.settings.method);
+        if self.settings.no_limit { query.no_limit() } else { query }
+    }
+
+    pub fn forms(&self) -> Vec<Form> {
+        self.units.iter().map(|unit| unit.form(self.settings.digits)).collect()
+    }
 }
 
 pub enum Question {

@@ -42,11 +42,16 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        let status = match error {
-            Error::PastLimit { .. } | Error::OutOfMemory { .. } => Status::PastLimit,
-            _ => Status::BadInput,
-        };
-        Self { status, message: error.to_string() }
+        Self { status: Status::from(&error), message: error.to_string() }
+    }
+}
+
+impl From<&Error> for Status {
+    fn from(error: &Error) -> Self {
+        match error {
+            Error::PastLimit { .. } | Error::OutOfMemory { .. } => Self::PastLimit,
+            _ => Self::BadInput,
+        }
     }
 }
 
@@ -65,5 +70,6 @@ pub fn report(error: &anyhow::Error) -> Status {
         return Status::Answered;
     }
     message::say(format_args!("error: {error:#}"));
-    error.downcast_ref::<Refusal>().map_or(Status::Io, |refusal| refusal.status)
+    let refused = error.downcast_ref::<Refusal>().map(|refusal| refusal.status);
+    refused.or(error.downcast_ref::<Error>().map(Status::from)).unwrap_or(Status::Io)
 }

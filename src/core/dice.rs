@@ -63,11 +63,6 @@ impl Dice {
     pub(crate) fn total(&self) -> &Arc<Powers> {
         &self.total
     }
-
-    /// Whether this is written as `NdF`, with or without constants added.
-    pub(crate) fn is_plain(&self) -> bool {
-        self.syntax.is_plain()
-    }
 }
 
 impl FromStr for Dice {

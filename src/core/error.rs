@@ -37,8 +37,8 @@ pub enum Error {
         suggestions: Vec<String>,
     },
 
-    /// A method was named for dice other than `NdF` plus a constant.
-    #[error("a named method takes only dice of the form NdF, with or without a constant")]
+    /// A method was named for dice that it cannot count; see [`Method`](crate::Method).
+    #[error("the method that was named cannot count these dice")]
     MethodNeedsPlainDice,
 
     /// A chance or statistics were asked for under a modulus.

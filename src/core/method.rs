@@ -15,18 +15,18 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// Whichever is estimated to be fastest. Only this takes dice other than `NdF` plus a constant.
+    /// Whichever is estimated to be fastest. It takes any dice.
     #[default]
     Auto,
-    /// Dynamic programming in one array: about d²f² additions for d dice with f faces.
+    /// Dynamic programming in one array, for any sum of fair dice: about d²f² additions for d dice with f faces.
     Rolling,
     /// The same with a running sum: about d²f additions.
     SlidingWindow,
-    /// Squares the distribution of half the dice: about d²f² multiplications.
+    /// Squares the distribution of half the dice, for any dice but one roll with a keep.
     Convolution,
-    /// An alternating sum of at most d binomials for each count.
+    /// An alternating sum of at most d binomials for each count, for alike fair dice.
     InclusionExclusion,
-    /// Each count from three earlier ones.
+    /// Each count from a few earlier ones, for any dice but one roll with a keep.
     Recurrence,
 }
 

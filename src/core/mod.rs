@@ -2,21 +2,52 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`query`] | Questions, as folds over a stream of counts |
-//! | [`plan`] | Estimates costs, picks a method, applies the limits |
-//! | [`kernel`] | The algorithms |
-//! | [`stream`] | Counts on their way from a method to a fold |
-//! | [`dice`] | What is rolled |
+//! | [`query`] | Questions, as folds over counts and chances |
+//! | [`dice`], [`notation`] | Text to a tree, and the tree to a model |
+//! | [`plan`] | The list of kernels, and the cheapest way to use them |
+//! | [`kernel`] | The algorithms, each with its price |
+//! | [`cost`] | Unit costs, priced work, and the limits |
+//! | [`model`], [`stream`] | What is rolled; counts on their way from a kernel to a fold |
 //! | [`arith`] | Numbers |
+//!
+//! The modules are private. The names below are the one door, for the library and the command line.
 
-pub mod arith;
-pub mod dice;
-pub mod error;
-pub mod kernel;
-pub mod method;
-pub mod model;
-pub mod notation;
-pub mod plan;
-pub mod progress;
-pub mod query;
-pub mod stream;
+mod arith;
+mod cost;
+mod dice;
+mod error;
+mod kernel;
+mod method;
+mod model;
+mod notation;
+mod plan;
+mod progress;
+mod query;
+mod stream;
+
+#[cfg(test)]
+#[path = "../../tests/kernels/mod.rs"]
+pub mod trials;
+
+// The library.
+pub use arith::modulus::Modulus;
+pub use arith::ratio::Ratio;
+pub use dice::Dice;
+pub use error::Error;
+pub use method::Method;
+pub use query::{Count, Query, Row, Rows, Stats};
+pub use stream::Cumulative;
+
+// What the command line needs besides: questions that are priced before they run, what they give,
+// and numbers to read and write.
+#[cfg(feature = "cli")]
+pub use {
+    arith::digits::{WORD_ROOM, append_word, write_word},
+    arith::natural::{Natural, NaturalRef},
+    arith::powers::Powers,
+    arith::rounding::Scaled,
+    cost::{Cost, Label},
+    model::{MAX_NUMBER, MAX_SUM},
+    notation::scanner::plain_twin,
+    query::{Answer, Figure, Form, Listing, Prepared, Profile, RowSink, Summary, WordRows},
+};

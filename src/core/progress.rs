@@ -1,5 +1,6 @@
 //! How long work tells its caller how far it has come.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Receives the finished fraction of the whole work, from 0 to 1.
@@ -25,11 +26,16 @@ impl Progress {
         }
     }
 
+    /// A part of this stretch, in fractions of it.
+    pub fn part(&self, fractions: Range<f64>) -> Self {
+        let (start, end) = (fractions.start.clamp(0.0, 1.0), fractions.end.clamp(0.0, 1.0));
+        Self { start: self.start + self.length * start, length: self.length * (end - start), ..self.clone() }
+    }
+
     /// Cuts the first `fraction` off this stretch, and returns it.
     pub fn take(&mut self, fraction: f64) -> Self {
-        let taken = Self { length: self.length * fraction.clamp(0.0, 1.0), ..self.clone() };
-        self.start += taken.length;
-        self.length -= taken.length;
+        let taken = self.part(0.0..fraction);
+        *self = self.part(fraction..1.0);
         taken
     }
 }

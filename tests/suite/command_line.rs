@@ -63,9 +63,8 @@ fn long_tables_match_exact_fractions() {
     assert_eq!(answer("150d6 --all --cumulative at-least --as count,fraction,probability,percent"), expected);
 }
 
-/// Whole tables of chances are printed from half the counts.
 #[test]
-fn both_halves_of_a_table_of_chances_are_right() {
+fn tables_of_chances_are_right() {
     let unlike = Distribution::fair(3, 4).plus(&Distribution::fair(2, 7).times(-1)).times(3);
     for (dice, oracle) in
         [("0d6", Distribution::fair(0, 6)), ("40d6", Distribution::fair(40, 6)), ("'3*(3d4-2d7)'", unlike)]

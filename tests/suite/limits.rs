@@ -73,10 +73,10 @@ fn auto_picks_the_method_that_wins() {
         ("-d 500 --all", "recurrence"),
         ("-d 5000 --all -m 1e9", "recurrence"),
         ("-d 2000 --stats", "recurrence"),
-        ("-d 2 -f 3e5 --all", "inclusion-exclusion"),
+        ("-d 2 -f 1e9 --all --at-least 1e9 --at-most 1e9+99", "inclusion-exclusion"),
         ("-d 3 -f 1e9 --stats", "inclusion-exclusion"),
         ("100d6+100d8 --all", "recurrence"),
-        ("d100+1000000*d100 --all", "convolution"),
+        ("d100+1000000*d100 --all", "auto\nkernel: sparse product"),
     ] {
         let outcome = run(&format!("{arguments} --explain"));
         assert!(
@@ -100,4 +100,40 @@ fn the_library_refuses_with_an_error() {
     assert_eq!(reduced.stats().unwrap_err(), Error::NeedsExactCounts);
     // A ratio can be displayed as a fraction, so its denominator must be within reach.
     assert!(matches!(Query::new(&dice).chance(..=10i128.pow(18)), Err(Error::PastLimit { .. })));
+}
+
+#[test]
+fn explain_names_only_methods_that_take_the_dice() {
+    for dice in
+        ["3d6", "d4+d6+d8", "2*d6-4dF", "4d6kh3", "4d6kh3+d4", "d[1,2,2]", "d100+1000000*d100", "9d6cs6"]
+    {
+        for question in ["-t 9", "--all", "--stats", "--chart", "--at-least 9 -m 10"] {
+            let explained = run(&format!("{dice} {question} --explain"));
+            let method =
+                explained.stderr.split_once("method: ").unwrap().1.split([',', '\n']).next().unwrap();
+            if method != "none" {
+                assert_eq!(answer(&format!("{dice} {question} --method {method}")), explained.stdout);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_named_method_takes_the_dice_that_it_can_count() {
+    for method in ["rolling", "sliding-window", "convolution", "recurrence"] {
+        assert_eq!(answer(&format!("d4+d6+d8 -t 10 --method {method}")), "23\n");
+        assert_eq!(answer(&format!("10-2*d6+4dF -t 12 --method {method}")), "1\n");
+        run(&format!("4d6kh3 -t 5 --method {method}")).is(2, "", &["--method auto"]);
+    }
+    run("2d6ro1 -t 99 --method rolling").is(2, "", &["--method auto"]);
+}
+
+/// Each of these is quick, though the whole range of its sums would not be.
+#[test]
+fn few_reachable_sums_cost_little() {
+    assert_eq!(answer("10000d6dl1 --at-most 10005 -p"), "4.27637e-7761\n");
+    assert_eq!(answer("40d6+40d8+40d10+1000000000*d2 --all").lines().count(), 2 * (200 + 280 + 360 + 1));
+    assert!(answer("100d6+100d8+100d10+10000000*d2 --stats").contains("mean\t15001350\n"));
+    let squares: Vec<String> = (1..=3000).map(|root| (root * root).to_string()).collect();
+    assert!(answer(&format!("2d[{}]kh1 --stats", squares.join(","))).contains("mode\t9000000\n"));
 }

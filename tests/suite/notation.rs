@@ -273,11 +273,3 @@ fn neighbouring_arguments_are_one_expression() {
     run("d20 -d4 -t 1").is(2, "", &["--dice", "-1d4"]);
     run("2d6 -t 10 + 3").is(2, "", &["'2d6 + 3'"]);
 }
-
-#[test]
-fn a_named_method_takes_only_plain_dice() {
-    assert_eq!(answer("'(1+3d6)-2*3' -t 5 --method rolling"), "27\n");
-    for expression in ["4d6kh3", "d6+d8", "2*d6", "4dF", "10-d6", "2d6rr1"] {
-        run(&format!("{expression} -t 5 --method rolling")).is(2, "", &["--method auto"]);
-    }
-}

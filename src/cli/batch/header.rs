@@ -4,7 +4,7 @@ use super::cells::{Cells, Separator};
 use super::place::Place;
 use crate::cli::message::excerpt;
 use crate::cli::status::Refusal;
-use crate::core::notation::scanner::plain_twin;
+use crate::core::plain_twin;
 
 /// Shorter names are one typo away from too many honest words.
 const SHORTEST_GUARDED_NAME: usize = 5;

@@ -82,18 +82,18 @@ impl Answerer<'_> {
             let Question::Count { sums, expectation } = &request.question else {
                 unreachable!("a row asks for one count")
             };
-            let count = answer::count(&request, &answer::query(&request), sums.clone())
-                .map_err(|refusal| row.refuse(Field::Dice, refusal))?;
+            let count =
+                answer::count(&request, sums.clone()).map_err(|refusal| row.refuse(Field::Dice, refusal))?;
 
             let (unit, digits) = (request.units[0], request.settings.digits);
             let cells = [
-                Cell::Integer(row.place.line.into()),
-                Cell::Text(unit.name().into()),
-                unit.cell(count.magnitude(), digits),
+                Ok(Cell::Integer(row.place.line.into())),
+                Ok(Cell::Text(unit.name().into())),
+                unit.cell(&count, digits),
             ];
             let written = self.writer.row(cells.into_iter());
             self.note_closed_pipe(written)?;
-            match expectation.as_ref().map(|expected| expected.mismatch(count.magnitude(), digits)) {
+            match expectation.as_ref().map(|expected| expected.mismatch(&count, digits)).transpose()? {
                 None => {}
                 Some(None) => self.passed += 1,
                 Some(Some(mismatch)) => {

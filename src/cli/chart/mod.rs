@@ -1,17 +1,17 @@
 //! Draws a histogram for people: a heading, a bar a bucket, and a summary.
 
+mod histogram;
 mod screen;
 
 use super::message::shortened;
-use crate::core::arith::powers::{Powers, SHORT_PRECISION};
-use crate::core::arith::rounding::{Rounded, Scaled};
-use crate::core::arith::share::Share;
-use crate::core::query::histogram::{Bucket, Histogram};
-use crate::{Cumulative, Dice};
+use crate::core::Powers;
+use crate::{Cumulative, Dice, Error};
+pub use histogram::Histogram;
+use histogram::{BAR_DIGITS, Bucket};
 pub use screen::Screen;
 
 const PERCENT_DIGITS: usize = 3;
-const SUMMARY_PLACES: u16 = 2;
+const SUMMARY_PLACES: usize = 2;
 /// A number of rolls with more digits is shown as a power of ten.
 const LONGEST_TOTAL: i128 = 18;
 /// Labels give way until the bars have so many columns.
@@ -19,7 +19,8 @@ const SHORTEST_BAR: usize = 10;
 const SHORTEST_LABEL: usize = 8;
 const GAP: &str = " ";
 
-pub fn draw(dice: &Dice, histogram: &Histogram, cumulative: Option<Cumulative>, screen: Screen) -> String {
+pub fn draw(dice: &Dice, histogram: &Histogram, screen: Screen) -> Result<String, Error> {
+    let cumulative = histogram.cumulative;
     let subject = match cumulative {
         None => "chance of each sum",
         Some(Cumulative::AtLeast) => "chance of at least each sum",
@@ -30,23 +31,28 @@ pub fn draw(dice: &Dice, histogram: &Histogram, cumulative: Option<Cumulative>, 
     let rows = if histogram.buckets.is_empty() {
         screen.wrap(&["No reachable sum is selected.".into()], "")
     } else {
-        rows(dice, &histogram.buckets, cumulative, screen)
+        rows(dice, &histogram.buckets, cumulative, screen)?
     };
     let summary = [
-        format!("mean {}", histogram.mean.to_places(SUMMARY_PLACES)),
-        format!("std dev {}", histogram.variance.root_to_places(SUMMARY_PLACES)),
+        format!("mean {}", histogram.mean.places(SUMMARY_PLACES)?.plain_text()),
+        format!("std dev {}", histogram.variance.root_places(SUMMARY_PLACES)?.plain_text()),
         format!("range {} to {}", dice.sums().start(), dice.sums().end()),
         rolls(dice.total()),
     ];
-    [heading, rows, screen.wrap(&summary, separator)].map(|lines| lines.join("\n") + "\n").join("\n")
+    Ok([heading, rows, screen.wrap(&summary, separator)].map(|lines| lines.join("\n") + "\n").join("\n"))
 }
 
-fn rows(dice: &Dice, buckets: &[Bucket], cumulative: Option<Cumulative>, screen: Screen) -> Vec<String> {
-    let chance =
-        |bucket: &Bucket, digits| Share { part: bucket.count.view(), whole: dice.total() }.rounded(digits);
-    let percents = aligned_at_point(
-        buckets.iter().map(|bucket| chance(bucket, PERCENT_DIGITS).times_hundred().text() + "%").collect(),
-    );
+fn rows(
+    dice: &Dice,
+    buckets: &[Bucket],
+    cumulative: Option<Cumulative>,
+    screen: Screen,
+) -> Result<Vec<String>, Error> {
+    let rounded = |digits| {
+        buckets.iter().map(|bucket| bucket.chance.significant(digits)).collect::<Result<Vec<_>, _>>()
+    };
+    let percents = rounded(PERCENT_DIGITS)?.into_iter().map(|chance| chance.times_hundred().text() + "%");
+    let percents = aligned_at_point(percents.collect());
     let axis = screen.pick("│", "|");
     let fixed = widest(&percents) + 3 * GAP.len() + 1;
 
@@ -58,14 +64,14 @@ fn rows(dice: &Dice, buckets: &[Bucket], cumulative: Option<Cumulative>, screen:
     let label_width = widest(&labels).min(room);
 
     // Chances can lie far below the smallest float, so they are compared by their logarithms.
-    let logs: Vec<f64> = buckets.iter().map(|bucket| chance(bucket, 2 * PERCENT_DIGITS).log10()).collect();
+    let logs: Vec<f64> = rounded(BAR_DIGITS)?.iter().map(|chance| chance.log10()).collect();
     let longest = logs.iter().copied().fold(f64::MIN, f64::max);
     let columns = screen.width.saturating_sub(label_width + fixed) as f64;
     let row = |((label, percent), log): ((&String, &String), &f64)| {
         let bar = screen.bar(columns * 10f64.powf(log - longest));
         format!("{:>label_width$}{GAP}{GAP}{percent}{GAP}{axis}{bar}", shortened(label, label_width))
     };
-    labels.iter().zip(&percents).zip(&logs).map(row).collect()
+    Ok(labels.iter().zip(&percents).zip(&logs).map(row).collect())
 }
 
 /// A `terse` label gives only where its bucket starts.
@@ -113,10 +119,5 @@ fn rolls(total: &Powers) -> String {
         let plural = if total.factors().is_empty() { "" } else { "s" };
         return format!("{} roll{plural}", total.digits());
     }
-    let leading = Scaled {
-        numerator: total.short_bounds().low,
-        denominator: 10u128.pow(SHORT_PRECISION as u32 - 1),
-        exponent,
-    };
-    format!("about {} rolls", Rounded::significant(leading, PERCENT_DIGITS).scientific_text())
+    format!("about {} rolls", total.roughly(PERCENT_DIGITS).scientific_text())
 }

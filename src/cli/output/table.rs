@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::core::arith::natural::NaturalRef;
+use crate::core::NaturalRef;
 
 /// No cell holds a character that any format would have to escape.
 pub enum Cell<'a> {

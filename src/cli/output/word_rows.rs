@@ -3,8 +3,7 @@
 //! Every copy here has a fixed size and may write too much; the next one writes over the excess.
 
 use super::table::Template;
-use crate::core::arith::digits::{WORD_ROOM, write_word};
-use crate::core::query::rows::WordRows;
+use crate::core::{WORD_ROOM, WordRows, write_word};
 
 const PIECE_ROOM: usize = 16;
 const ROW_ROOM: usize = 3 * PIECE_ROOM + 2 * WORD_ROOM;

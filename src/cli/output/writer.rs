@@ -5,9 +5,8 @@ use anyhow::Result;
 use super::stdout::Stdout;
 use super::table::{Cell, Template};
 use super::word_rows::WordTemplate;
-use crate::core::arith::digits::append_word;
-use crate::core::arith::natural::Natural;
-use crate::core::query::rows::WordRows;
+use crate::Error;
+use crate::core::{Natural, WordRows, append_word};
 
 /// Output is written once so much has gathered, if nothing has flushed it before.
 const BUFFER_BYTES: usize = 1 << 19;
@@ -16,31 +15,30 @@ pub struct Writer {
     template: Template,
     out: Stdout,
     has_rows: bool,
-    /// The last rows of the table, from the very last backward.
-    last_rows: Vec<Vec<u8>>,
 }
 
 impl Writer {
     pub fn new(template: Template, mut out: Stdout) -> Self {
         append(out.buffer(), &template.head);
-        Self { template, out, has_rows: false, last_rows: Vec::new() }
+        Self { template, out, has_rows: false }
     }
 
     #[inline]
-    pub fn row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+    pub fn row<'a>(&mut self, cells: impl Iterator<Item = Result<Cell<'a>, Error>>) -> Result<()> {
         let (template, text) = (&self.template, self.out.buffer());
-        if std::mem::replace(&mut self.has_rows, true) {
-            append(text, template.between_rows);
+        let start = text.len();
+        append(text, if self.has_rows { template.between_rows } else { "" });
+        for (cell, before) in cells.zip(&template.before_cells) {
+            // A row is written whole or not at all.
+            let cell = cell.inspect_err(|_| text.truncate(start))?;
+            if let Some(before) = before {
+                append(text, before);
+                write_cell(&cell, template, text);
+            }
         }
-        write_row(cells, template, text);
+        append(text, template.row_end);
+        self.has_rows = true;
         if text.len() >= BUFFER_BYTES { self.out.flush() } else { Ok(()) }
-    }
-
-    /// Holds a row that follows all ordinary rows, and precedes those that were held before it.
-    pub fn row_from_the_end<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) {
-        let mut text = self.template.between_rows.into();
-        write_row(cells, &self.template, &mut text);
-        self.last_rows.push(text);
     }
 
     /// Rows of a sum and a count.
@@ -54,7 +52,9 @@ impl Writer {
                 break;
             }
             self.row(
-                [Cell::Integer(first_sum), Cell::Count(Natural::from(u128::from(count)).view())].into_iter(),
+                [Cell::Integer(first_sum), Cell::Count(Natural::from(u128::from(count)).view())]
+                    .into_iter()
+                    .map(Ok),
             )?;
             done += 1;
         }
@@ -70,21 +70,9 @@ impl Writer {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.out.buffer().extend(self.last_rows.iter().rev().flatten());
         append(self.out.buffer(), self.template.foot);
         self.out.flush()
     }
-}
-
-#[inline]
-fn write_row<'a>(cells: impl Iterator<Item = Cell<'a>>, template: &Template, text: &mut Vec<u8>) {
-    for (cell, before) in cells.zip(&template.before_cells) {
-        if let Some(before) = before {
-            append(text, before);
-            write_cell(&cell, template, text);
-        }
-    }
-    append(text, template.row_end);
 }
 
 #[inline(always)]

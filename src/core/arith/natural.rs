@@ -34,6 +34,12 @@ impl Natural {
         NaturalRef { limbs: &self.limbs }
     }
 
+    #[inline]
+    pub fn set(&mut self, value: NaturalRef) {
+        self.limbs.clear();
+        self.limbs.extend_from_slice(value.limbs);
+    }
+
     pub fn add(&mut self, other: NaturalRef) {
         self.limbs.resize(self.limbs.len().max(other.limbs.len()) + 1, 0);
         self.combine(other, |limb, other, carry| {
@@ -114,7 +120,14 @@ impl From<&BigUint> for Natural {
     }
 }
 
-impl NaturalRef<'_> {
+impl<'a> NaturalRef<'a> {
+    /// Spells `word` out in `room`.
+    #[inline]
+    pub fn of_word(word: u64, room: &'a mut [u64; 2]) -> Self {
+        *room = [word % BASE, word / BASE];
+        Self { limbs: &room[..usize::from(word > 0) + usize::from(word >= BASE)] }
+    }
+
     pub fn is_zero(self) -> bool {
         self.limbs.is_empty()
     }
@@ -187,16 +200,6 @@ impl NaturalList {
 
     pub fn push(&mut self, number: NaturalRef) {
         self.limbs.extend_from_slice(number.limbs);
-        self.ends.push(self.limbs.len());
-    }
-
-    #[inline]
-    pub fn push_word(&mut self, value: u64) {
-        match value {
-            0 => {}
-            1..BASE => self.limbs.push(value),
-            BASE.. => self.limbs.extend([value % BASE, value / BASE]),
-        }
         self.ends.push(self.limbs.len());
     }
 

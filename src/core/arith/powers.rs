@@ -10,6 +10,7 @@ use num_traits::{Pow, ToPrimitive, Zero};
 
 use super::bounds::Bounds;
 use super::natural::{Natural, NaturalRef};
+use super::rounding::{Rounded, Scaled};
 
 /// The digits in [`Powers::short_bounds`]: as many as leave room in a `u128` to round with.
 pub const SHORT_PRECISION: usize = 20;
@@ -92,6 +93,12 @@ impl Powers {
     /// Perhaps one too few, for a number just above a power of ten.
     pub fn digit_count(&self) -> i128 {
         self.short_bounds().exponent + SHORT_PRECISION as i128
+    }
+
+    /// To so many digits, which are fewer than [`SHORT_PRECISION`]; for people only, as a tie may go either way.
+    pub fn roughly(&self, digits: usize) -> Rounded {
+        let Bounds { low, exponent, .. } = *self.short_bounds();
+        Scaled { exponent, ..Scaled::new(low, 1) }.to_significant(digits)
     }
 
     /// The first [`SHORT_PRECISION`] digits.

@@ -62,14 +62,12 @@ impl Ratio {
         self.with_sign(rounded).plain_text()
     }
 
-    /// As [`Self::to_places`], on the square root of the magnitude.
-    pub(crate) fn root_to_places(&self, places: u16) -> String {
-        let Ok(rounded) = self.magnitude().root_places(places.into());
-        rounded.plain_text()
-    }
-
     pub(crate) fn magnitude(&self) -> Share<'_> {
         Share { part: self.numerator.view(), whole: &self.denominator }
+    }
+
+    pub(crate) fn numerator_mut(&mut self) -> &mut Natural {
+        &mut self.numerator
     }
 
     pub(crate) fn with_sign(&self, magnitude: Rounded) -> Rounded {

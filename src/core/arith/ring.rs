@@ -1,21 +1,44 @@
-//! The arithmetic of the classic methods, which are written once for exact and modular counts.
+//! The arithmetic of the kernels that are written once for exact and modular counts.
 
 use num_bigint::BigUint;
 use num_modular::Normalized2by1Divisor;
 
 use super::modulus::Modulus;
-use super::natural::{BASE, Natural, NaturalRef};
+use super::natural::{BASE, NaturalRef};
+use crate::core::progress::Progress;
 
 /// Addition, subtraction and multiplication; never division.
-pub trait Ring {
+pub trait Ring: Send + 'static {
     type Element: Clone + Default + Send + 'static;
 
-    fn one(&self) -> Self::Element;
+    fn lift(&self, number: &BigUint) -> Self::Element;
     fn add(&self, sum: &mut Self::Element, term: &Self::Element);
     /// Exact counts are never negative, so there `term` must not be the larger.
     fn subtract(&self, sum: &mut Self::Element, term: &Self::Element);
     fn multiply(&self, left: &Self::Element, right: &Self::Element) -> Self::Element;
-    fn to_natural(element: Self::Element) -> Natural;
+
+    fn one(&self) -> Self::Element {
+        self.lift(&BigUint::ONE)
+    }
+
+    /// The counts of a sum of two rolls, in `cells` cells at most: i from the one and j from the
+    /// other make i + j.
+    fn convolve(
+        &self,
+        left: &[Self::Element],
+        right: &[Self::Element],
+        cells: usize,
+        progress: &Progress,
+    ) -> Vec<Self::Element> {
+        let mut sums = vec![Self::Element::default(); (left.len() + right.len() - 1).min(cells)];
+        for (i, ways_left) in left.iter().enumerate() {
+            for (sum, ways_right) in sums[i..].iter_mut().zip(right) {
+                self.add(sum, &self.multiply(ways_left, ways_right));
+            }
+            progress.report(i as u128, left.len() as u128);
+        }
+        sums
+    }
 }
 
 /// Exact counts.
@@ -24,8 +47,8 @@ pub struct Integers;
 impl Ring for Integers {
     type Element = BigUint;
 
-    fn one(&self) -> BigUint {
-        BigUint::ONE
+    fn lift(&self, number: &BigUint) -> BigUint {
+        number.clone()
     }
 
     fn add(&self, sum: &mut BigUint, term: &BigUint) {
@@ -38,10 +61,6 @@ impl Ring for Integers {
 
     fn multiply(&self, left: &BigUint, right: &BigUint) -> BigUint {
         left * right
-    }
-
-    fn to_natural(element: BigUint) -> Natural {
-        Natural::from(&element)
     }
 }
 
@@ -62,10 +81,15 @@ impl Residues {
     }
 
     pub fn reduce(&self, number: NaturalRef) -> u64 {
+        self.reduce_digits(number.limbs.iter().copied(), BASE)
+    }
+
+    /// The digits come lowest first.
+    fn reduce_digits(&self, digits: impl DoubleEndedIterator<Item = u64>, base: u64) -> u64 {
         let one = self.one();
-        number.limbs.iter().rev().fold(0, |residue, limb| {
-            let mut next = self.multiply(&BASE, &residue);
-            self.add(&mut next, &self.multiply(limb, &one));
+        digits.rev().fold(0, |residue, digit| {
+            let mut next = self.multiply(&base, &residue);
+            self.add(&mut next, &self.multiply(&digit, &one));
             next
         })
     }
@@ -73,6 +97,10 @@ impl Residues {
 
 impl Ring for Residues {
     type Element = u64;
+
+    fn lift(&self, number: &BigUint) -> u64 {
+        self.reduce_digits(number.iter_u32_digits().map(u64::from), 1 << 32)
+    }
 
     fn one(&self) -> u64 {
         u64::from(self.modulus != 1)
@@ -99,9 +127,5 @@ impl Ring for Residues {
         let shift = self.modulus.leading_zeros();
         let (_, remainder) = divisor.div_rem_2by1(u128::from(*left) * u128::from(right << shift));
         remainder >> shift
-    }
-
-    fn to_natural(element: u64) -> Natural {
-        u128::from(element).into()
     }
 }

@@ -12,7 +12,17 @@ pub struct Tally {
 impl Tally {
     /// Starts at 0. Under a modulus, every count that it is given must be reduced.
     pub fn new(modulus: Option<Modulus>) -> Self {
-        Self { value: Natural::default(), modulus: modulus.map(|modulus| modulus.get().into()) }
+        Self::starting_at(Natural::default(), modulus)
+    }
+
+    pub fn starting_at(value: Natural, modulus: Option<Modulus>) -> Self {
+        Self { value, modulus: modulus.map(|modulus| modulus.get().into()) }
+    }
+
+    pub fn difference(whole: Natural, part: &Natural, modulus: Option<Modulus>) -> Natural {
+        let mut tally = Self::starting_at(whole, modulus);
+        tally.subtract(part.view());
+        tally.value
     }
 
     pub fn add(&mut self, count: NaturalRef) {

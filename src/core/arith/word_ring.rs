@@ -88,13 +88,13 @@ pub trait InRing {
     fn run<R: WordRing>(self, ring: R) -> Self::Output;
 }
 
-/// Runs `job` in the cheapest ring that holds residues modulo `modulus`: a power of two, or odd.
-pub fn in_ring<J: InRing>(modulus: u128, job: J) -> J::Output {
+/// Runs `work` in the cheapest ring that holds residues modulo `modulus`: a power of two, or odd.
+pub fn in_ring<W: InRing>(modulus: u128, work: W) -> W::Output {
     match (modulus.is_power_of_two(), modulus <= 1 << 64) {
-        (true, true) => job.run(Wrapping::<u64>(PhantomData)),
-        (true, false) => job.run(Wrapping::<u128>(PhantomData)),
-        (false, true) => job.run(Montgomery::new(modulus as u64)),
-        (false, false) => job.run(Montgomery::new(modulus)),
+        (true, true) => work.run(Wrapping::<u64>(PhantomData)),
+        (true, false) => work.run(Wrapping::<u128>(PhantomData)),
+        (false, true) => work.run(Montgomery::new(modulus as u64)),
+        (false, false) => work.run(Montgomery::new(modulus)),
     }
 }
 

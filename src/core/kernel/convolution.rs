@@ -1,51 +1,104 @@
-//! Recursive convolution.
+//! Recursive convolution, for any sum of dice.
 //!
 //! The counts for d dice are those for d/2 dice convolved with themselves, and with one more die
-//! if d is odd: P(d) = P(d/2)² · P(d mod 2). The recursion is log d deep.
+//! if d is odd: P(d) = P(d/2)² · P(d mod 2). Unlike pools are convolved half with half.
 //!
-//! Cost: about last² / 2 multiplications at each level that reaches `last`, and 2 · `last` counts
-//! in memory.
+//! Cost: one convolution at each of log d levels, of up to `last` + 1 counts each.
 
-use crate::core::arith::ring::Ring;
-use crate::core::model::Uniform;
+use super::Task;
+use super::dense::{self, Array};
+use super::operand::{self, Operand};
+use crate::core::arith::ring::{Integers, Residues, Ring};
+use crate::core::cost::{Cost, Plan, Sizes, units};
+use crate::core::model::pool::Pool;
 use crate::core::progress::Progress;
+use crate::core::stream::Counts;
 
-/// a(0) to a(`last`).
-pub fn counts<R: Ring>(ring: &R, uniform: Uniform, last: usize, progress: &Progress) -> Vec<R::Element> {
-    let die = vec![ring.one(); uniform.faces.min(last as u64 + 1) as usize];
-    power(ring, &die, uniform.dice, last, progress.clone())
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let operands = operand::plan(task)?;
+    let cost = cost(task, task.model.pools()) + dense::cost(task).then(dense::cost(task));
+    let (window, modulus) = (task.window, task.modulus);
+    Some(operands.then(cost, move |operands, progress| {
+        let cells = window.last as usize + 1;
+        let array = match modulus {
+            None => Array::Exact(product(&Integers, &operands, cells, progress)),
+            Some(modulus) => Array::Reduced(product(&Residues::new(modulus), &operands, cells, progress)),
+        };
+        array.stream_from(window.first)
+    }))
+}
+
+/// The counts of all the pools together, in `cells` cells at most.
+fn product<R: Ring>(ring: &R, operands: &[Operand], cells: usize, mut progress: Progress) -> Vec<R::Element> {
+    if let [operand] = operands {
+        return pool(ring, operand, cells, progress);
+    }
+    let (left, right) = operands.split_at(operands.len() / 2);
+    let left = product(ring, left, cells, progress.take(0.25));
+    let right = product(ring, right, cells, progress.take(0.33));
+    ring.convolve(&left, &right, cells, &progress)
+}
+
+/// A scaled pool is counted by its faces, and then spread out.
+fn pool<R: Ring>(ring: &R, operand: &Operand, cells: usize, progress: Progress) -> Vec<R::Element> {
+    let (step, last) = (operand.pool.step.max(1), cells as u128 - 1);
+    let mut die =
+        vec![R::Element::default(); operand::base(&operand.pool).reach().min(last / step) as usize + 1];
+    for (&face, ways) in operand.base(1, last / step).terms() {
+        die[face as usize] = ring.lift(ways.magnitude());
+    }
+    let counts = power(ring, &die, operand::exponent(&operand.pool), (last / step) as usize + 1, progress);
+    let mut spread = vec![R::Element::default(); operand.pool.span().min(last) as usize + 1];
+    spread
+        .iter_mut()
+        .step_by(step.min(last + 1) as usize)
+        .zip(counts)
+        .for_each(|(cell, count)| *cell = count);
+    spread
 }
 
 fn power<R: Ring>(
     ring: &R,
     die: &[R::Element],
     dice: u64,
-    last: usize,
+    cells: usize,
     mut progress: Progress,
 ) -> Vec<R::Element> {
     if dice == 1 {
         return die.to_vec();
     }
-    // Half as many dice reach half as far, which is a quarter of the products.
-    let half = power(ring, die, dice / 2, last, progress.take(0.25));
-    let square = convolve(ring, &half, &half, last, &progress);
-    if dice.is_multiple_of(2) { square } else { convolve(ring, &square, die, last, &Progress::default()) }
+    let half = power(ring, die, dice / 2, cells, progress.take(0.3));
+    let square = ring.convolve(&half, &half, cells, &progress);
+    if dice.is_multiple_of(2) { square } else { ring.convolve(&square, die, cells, &Progress::default()) }
 }
 
-/// The counts of a sum of two rolls: i from the one and j from the other make i + j.
-fn convolve<R: Ring>(
-    ring: &R,
-    left: &[R::Element],
-    right: &[R::Element],
-    last: usize,
-    progress: &Progress,
-) -> Vec<R::Element> {
-    let mut sums = vec![R::Element::default(); (left.len() + right.len() - 1).min(last + 1)];
-    for (i, ways_left) in left.iter().enumerate() {
-        for (sum, ways_right) in sums[i..].iter_mut().zip(right) {
-            ring.add(sum, &ring.multiply(ways_left, ways_right));
-        }
-        progress.report(i as u128, left.len() as u128);
+/// Follows [`product`] and [`power`].
+fn cost(task: &Task, pools: &[Pool]) -> Cost {
+    let last = task.window.last;
+    let words = Sizes::of(pools).total.min(task.sizes.peak(task.with_all_below().window));
+    if let [pool] = pools {
+        let (dice, cells) = (operand::exponent(pool), (last / pool.step.max(1)) as f64 + 1.0);
+        let reach = |dice: u64| cells.min(dice as f64 * operand::base(pool).reach() as f64 + 1.0);
+        let level = |halvings: u32| {
+            let rolled = dice >> halvings;
+            let half =
+                units::Series { cells: reach(rolled / 2), words: words / 2f64.powi(halvings as i32 + 1) };
+            let odd_die = units::Series { cells: reach(1), words: 1.0 };
+            let odd =
+                units::convolution(half, odd_die, cells, task.modulus).repeated((rolled % 2 * 2) as f64);
+            units::convolution(half, half, cells, task.modulus).then(odd)
+        };
+        let die = Cost::new(
+            reach(1) * units::SPARSE_TERM,
+            operand::base_terms(pool, last) * units::term_bytes(1.0),
+        );
+        return (0..dice.ilog2()).map(level).fold(die, Cost::then);
     }
-    sums
+    let (left, right) = pools.split_at(pools.len() / 2);
+    let series = |pools: &[Pool]| units::Series {
+        cells: pools.iter().map(Pool::span).sum::<u128>().min(last) as f64 + 1.0,
+        words: Sizes::of(pools).total.min(words),
+    };
+    let join = units::convolution(series(left), series(right), last as f64 + 1.0, task.modulus);
+    cost(task, left).then(cost(task, right)).then(join)
 }

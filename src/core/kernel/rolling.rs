@@ -1,28 +1,36 @@
-//! Rolling-array dynamic programming.
+//! Rolling-array dynamic programming, for any sum of fair dice.
 //!
 //! One more die turns a(n) into a(n) + a(n − 1) + ... + a(n − f + 1). Going down from the top,
 //! the cells on the right still hold the old counts, so one array is enough.
 //!
 //! Cost: up to d · last · f additions, and `last` + 1 counts in memory.
 
+use super::Task;
+use super::dense::{self, FairDie};
 use crate::core::arith::ring::Ring;
-use crate::core::model::Uniform;
+use crate::core::cost::Plan;
 use crate::core::progress::Progress;
+use crate::core::stream::Counts;
 
-/// a(0) to a(`last`).
-pub fn counts<R: Ring>(ring: &R, uniform: Uniform, last: usize, progress: &Progress) -> Vec<R::Element> {
-    let reach_of_die = (uniform.faces - 1).min(last as u64) as usize;
-    let mut counts = Vec::with_capacity(last + 1);
-    counts.push(ring.one());
-    for rolled in 1..=uniform.dice {
-        counts.resize((counts.len() + reach_of_die).min(last + 1), R::Element::default());
-        for n in (1..counts.len()).rev() {
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let additions = dense::additions(task, |faces| faces)?;
+    Some(dense::plan(task, additions * dense::addition(task), counts, counts))
+}
+
+/// a(0) to a(last).
+fn counts<R: Ring>(ring: &R, task: &Task, progress: &Progress) -> Vec<R::Element> {
+    let cells = task.window.last as usize + 1;
+    let mut counts = vec![R::Element::default(); cells];
+    counts[0] = ring.one();
+    let mut reached = 1;
+    for FairDie { step, span } in dense::fair_dice(task, progress) {
+        reached = cells.min(reached + span);
+        for n in (step..reached).rev() {
             let (below, from_n) = counts.split_at_mut(n);
-            for earlier in &below[n.saturating_sub(reach_of_die)..] {
-                ring.add(&mut from_n[0], earlier);
+            for face in 1..=span.min(n) / step {
+                ring.add(&mut from_n[0], &below[n - face * step]);
             }
         }
-        progress.report(rolled.into(), uniform.dice.into());
     }
     counts
 }

@@ -1,30 +1,39 @@
-//! Sliding-window dynamic programming.
+//! Sliding-window dynamic programming, for any sum of fair dice.
 //!
 //! One more die turns a(n) into the sum of the f counts that end at n. With the prefix sums
 //! s(n) = a(0) + ... + a(n), that window is s(n) − s(n − f).
 //!
 //! Cost: up to d · last additions and as many subtractions, and `last` + 1 counts in memory.
 
+use super::Task;
+use super::dense::{self, FairDie};
 use crate::core::arith::ring::Ring;
-use crate::core::model::Uniform;
+use crate::core::cost::Plan;
 use crate::core::progress::Progress;
+use crate::core::stream::Counts;
 
-/// a(0) to a(`last`).
-pub fn counts<R: Ring>(ring: &R, uniform: Uniform, last: usize, progress: &Progress) -> Vec<R::Element> {
-    let window = uniform.faces.min(last as u64 + 1) as usize;
-    let mut counts = Vec::with_capacity(last + 1);
-    counts.push(ring.one());
-    for rolled in 1..=uniform.dice {
-        counts.resize((counts.len() + window - 1).min(last + 1), R::Element::default());
-        for n in 1..counts.len() {
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let additions = dense::additions(task, |_| 2.0)?;
+    Some(dense::plan(task, additions * dense::addition(task), counts, counts))
+}
+
+/// a(0) to a(last).
+fn counts<R: Ring>(ring: &R, task: &Task, progress: &Progress) -> Vec<R::Element> {
+    let cells = task.window.last as usize + 1;
+    let mut counts = vec![R::Element::default(); cells];
+    counts[0] = ring.one();
+    let mut reached = 1;
+    for FairDie { step, span } in dense::fair_dice(task, progress) {
+        reached = cells.min(reached + span);
+        for n in step..reached {
             let (below, from_n) = counts.split_at_mut(n);
-            ring.add(&mut from_n[0], &below[n - 1]);
+            ring.add(&mut from_n[0], &below[n - step]);
         }
-        for n in (window..counts.len()).rev() {
+        let window = span + step;
+        for n in (window..reached).rev() {
             let (below, from_n) = counts.split_at_mut(n);
             ring.subtract(&mut from_n[0], &below[n - window]);
         }
-        progress.report(rolled.into(), uniform.dice.into());
     }
     counts
 }

@@ -42,6 +42,15 @@ pub struct Normalised {
     pub step: u64,
 }
 
+/// How a die is written as a polynomial.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// A term for each face.
+    Plain,
+    /// Times 1 − x^step, which leaves two terms of each run.
+    Differenced,
+}
+
 impl FromIterator<Run> for Die {
     /// The runs must ascend.
     fn from_iter<I: IntoIterator<Item = Run>>(ascending: I) -> Self {
@@ -91,6 +100,17 @@ impl Die {
     /// How many different values it shows.
     pub fn value_count(&self) -> u64 {
         self.runs.iter().map(Run::len).sum()
+    }
+
+    /// The value that has `position` others below it.
+    pub fn value_at(&self, mut position: u64) -> i64 {
+        for run in &self.runs {
+            if position < run.len() {
+                return run.first + position as i64;
+            }
+            position -= run.len();
+        }
+        self.highest()
     }
 
     /// The ways in which it can show its lowest value.
@@ -173,27 +193,24 @@ impl Die {
         Some(Normalised { die: runs.collect(), lowest, step: step.unsigned_abs() })
     }
 
-    /// Whether 1 − x times the die's polynomial has fewer terms than the polynomial itself.
-    pub fn is_shorter_differenced(&self) -> bool {
-        2 * (self.runs.len() as u64) < self.value_count()
+    /// The form in which its polynomial has fewer terms.
+    pub fn shorter_form(&self) -> Form {
+        if 2 * (self.runs.len() as u64) < self.value_count() { Form::Differenced } else { Form::Plain }
     }
 
-    /// At most so many terms has the shorter of those two polynomials.
-    pub fn term_count(&self) -> u64 {
-        self.value_count().min(2 * self.runs.len() as u64)
-    }
-
-    /// The sum of weight · x^(step · face) over the faces, none of them negative; if `differenced`,
-    /// times 1 − x^step, which leaves two terms of each run.
-    pub fn polynomial(&self, step: u128, differenced: bool) -> Polynomial {
+    /// The sum of weight · x^(step · face) over the faces, none of which may be negative.
+    pub fn polynomial(&self, step: u128, form: Form) -> Polynomial {
         let mut polynomial = Polynomial::default();
         for run in &self.runs {
             let weight = BigInt::from(run.weight.clone());
             let term = |face: i64, coefficient: BigInt| Monomial::new(face as u128 * step, coefficient);
-            if differenced {
-                polynomial.extend([term(run.last + 1, -&weight), term(run.first, weight)]);
-            } else {
-                polynomial.extend((run.first..=run.last).map(|face| term(face, weight.clone())));
+            match form {
+                Form::Plain => {
+                    polynomial.extend((run.first..=run.last).map(|face| term(face, weight.clone())))
+                }
+                Form::Differenced => {
+                    polynomial.extend([term(run.last + 1, -&weight), term(run.first, weight)])
+                }
             }
         }
         polynomial

@@ -7,14 +7,14 @@ pub mod pool;
 mod window;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use crate::core::arith::modulus::Modulus;
 use crate::core::arith::powers::Powers;
 use die::{Die, Normalised};
-use pool::{Keep, Pool};
+use pool::{Keep, KeptRoll, Pool};
 pub use window::Window;
 
 /// The most dice in a pool, the most faces on a die, and the largest number in an expression.
@@ -22,7 +22,7 @@ pub const MAX_NUMBER: u64 = 10u64.pow(18);
 /// No sum lies beyond ± this.
 pub const MAX_SUM: i128 = 10i128.pow(37);
 
-/// One pool of fair dice, all kept: what every method can count.
+/// One pool of fair dice, all kept.
 #[derive(Clone, Copy, Debug)]
 pub struct Uniform {
     /// 1 or more.
@@ -31,40 +31,47 @@ pub struct Uniform {
     pub faces: u64,
 }
 
-impl Uniform {
-    pub fn span(self) -> u128 {
-        u128::from(self.dice) * u128::from(self.faces - 1)
-    }
-}
-
+/// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Model {
     offset: i128,
     stride: u128,
     span: u128,
-    pools: Vec<Pool>,
+    /// By ascending step, once normalised.
+    pools: Arc<Vec<Pool>>,
 }
 
 /// Building a model. The stride stays 1 until [`Model::normalised`].
 impl Model {
     pub fn constant(value: i128) -> Self {
-        Self { offset: value, stride: 1, span: 0, pools: Vec::new() }
+        Self { offset: value, stride: 1, span: 0, pools: Arc::default() }
     }
 
     /// None if the die has no faces.
     pub fn pool(count: u64, die: Die, keep: Option<Keep>) -> Option<Self> {
         let Normalised { die, lowest, step } = die.normalised()?;
-        let pool = Pool { die, step: step.into(), keep: keep.filter(|keep| keep.count < count), count };
+        let pool =
+            Pool { die, step: step.into(), keep: keep.filter(|keep| keep.count < count), count, times: 1 };
         let offset = i128::from(pool.kept()) * i128::from(lowest);
-        let span = pool.reach() * pool.step;
-        Some(Self { offset, stride: 1, span, pools: vec![if span == 0 { pool.blank() } else { pool }] })
+        let span = pool.span();
+        Some(Self {
+            offset,
+            stride: 1,
+            span,
+            pools: vec![if span == 0 { pool.blank() } else { pool }].into(),
+        })
+    }
+
+    /// The sum of `pools`, whose indices are the pools' own: it has no offset, and no stride is taken out.
+    pub fn of_pools(pools: Vec<Pool>) -> Self {
+        Self { offset: 0, stride: 1, span: pools.iter().map(Pool::span).sum(), pools: pools.into() }
     }
 
     /// None if a sum could pass [`MAX_SUM`].
     pub fn plus(mut self, other: Self) -> Option<Self> {
         self.offset += other.offset;
         self.span += other.span;
-        self.pools.extend(other.pools);
+        Arc::make_mut(&mut self.pools).extend(Arc::unwrap_or_clone(other.pools));
         self.bounded()
     }
 
@@ -73,7 +80,7 @@ impl Model {
         let lowest = if factor < 0 { self.sum_at(self.span) } else { self.offset };
         self.offset = lowest.checked_mul(factor)?;
         self.span = self.span.checked_mul(factor.unsigned_abs())?;
-        for pool in &mut self.pools {
+        for pool in Arc::make_mut(&mut self.pools) {
             pool.step *= factor.unsigned_abs();
             match factor {
                 0 => *pool = pool.blank(),
@@ -91,18 +98,13 @@ impl Model {
 
     /// Takes the pools' common step out as the stride, and joins pools of alike dice.
     pub fn normalised(mut self) -> Self {
-        self.pools.retain(|pool| pool.count > 0 && pool.die.weight() != BigUint::ONE);
-        self.pools.sort();
-        self.pools.dedup_by(|pool, joined| {
-            let alike = pool.die == joined.die && pool.step == joined.step;
-            let joins =
-                alike && pool.keep.or(joined.keep).is_none() && pool.count + joined.count <= MAX_NUMBER;
-            joined.count += if joins { pool.count } else { 0 };
-            joins
-        });
-        self.stride = self.pools.iter().fold(0, |stride, pool| pool.step.gcd(&stride)).max(1);
+        let pools = Arc::make_mut(&mut self.pools);
+        pools.retain(|pool| pool.count > 0 && pool.die.weight() != BigUint::ONE);
+        pools.sort();
+        pools.dedup_by(|pool, joined| joined.absorb(pool));
+        self.stride = pools.iter().fold(0, |stride, pool| pool.step.gcd(&stride)).max(1);
         self.span /= self.stride;
-        self.pools.iter_mut().for_each(|pool| pool.step /= self.stride);
+        pools.iter_mut().for_each(|pool| pool.step /= self.stride);
         self
     }
 }
@@ -150,39 +152,49 @@ impl Model {
 
     /// Has at index n the count that this model has at `span − n`.
     pub fn mirrored(&self) -> Self {
-        Self { pools: self.pools.iter().map(Pool::mirrored).collect(), ..*self }
+        if self.is_symmetric() {
+            return self.clone();
+        }
+        Self { pools: Arc::new(self.pools.iter().map(Pool::mirrored).collect()), ..*self }
+    }
+
+    /// Whether each pool is its own mirror image, so that a(n) = a(span − n).
+    pub fn is_symmetric(&self) -> bool {
+        self.pools
+            .iter()
+            .all(|pool| pool.is_fair() || (pool.keep.is_none() && pool.die == pool.die.mirrored()))
     }
 
     pub fn uniform(&self) -> Option<Uniform> {
         match &self.pools[..] {
-            [pool] if self.is_fair() => Some(Uniform { dice: pool.count, faces: pool.die.value_count() }),
+            [pool] if pool.is_fair() && pool.step == 1 => {
+                Some(Uniform { dice: pool.count, faces: pool.die.value_count() })
+            }
             _ => None,
         }
     }
 
-    /// Whether this is a sum of fair dice, all kept and none scaled against another.
+    /// The roll that this is, if it is only one and drops some of its dice.
+    pub fn kept_roll(&self) -> Option<KeptRoll<'_>> {
+        let [Pool { die, keep: Some(keep), count, step: 1, times: 1 }] = self.pools() else { return None };
+        Some(KeptRoll { die, rolled: *count, keep: *keep })
+    }
+
+    /// Whether this is a sum of fair dice, all kept.
     pub fn is_fair(&self) -> bool {
-        self.pools.iter().all(|pool| pool.die.is_fair() && pool.step == 1 && pool.keep.is_none())
+        self.pools.iter().all(Pool::is_fair)
     }
 
     /// False if every index is known to be reachable: no die skips a face, and each pool's steps are
     /// bridged by the pools with smaller ones.
     pub fn may_have_gaps(&self) -> bool {
-        let mut pools: Vec<&Pool> = self.pools.iter().collect();
-        pools.sort_by_key(|pool| pool.step);
-        let bridged = pools.into_iter().try_fold(0, |span, pool| {
-            let is_gapless = pool.step <= span + 1 && pool.die.value_count() > pool.die.highest() as u64;
-            is_gapless.then(|| span + pool.reach() * pool.step)
-        });
-        bridged.is_none()
-    }
-
-    /// Whether the recurrence can run under `modulus`. It divides by each die's lowest weight, and
-    /// only an exact 0 would tell an unreachable sum.
-    pub fn can_count_modulo(&self, modulus: Modulus) -> bool {
-        let divides_well = |pool: &Pool| {
-            pool.keep.is_none() && pool.die.lowest_weight().gcd(&modulus.get().into()) == BigUint::ONE
-        };
-        self.is_fair() || (self.pools.iter().all(divides_well) && !self.may_have_gaps())
+        let mut span = 0;
+        for pool in self.pools() {
+            if pool.step > span + 1 || pool.die.value_count() <= pool.die.highest() as u64 {
+                return true;
+            }
+            span += pool.span();
+        }
+        false
     }
 }

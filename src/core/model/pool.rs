@@ -1,5 +1,6 @@
 //! Alike dice, rolled together.
 
+use super::MAX_NUMBER;
 use super::die::Die;
 use crate::core::arith::powers::Power;
 
@@ -25,21 +26,65 @@ pub struct Keep {
     pub count: u64,
 }
 
-/// Adds `step` times the faces of its kept dice.
+/// `rolled` dice, of which some but not all add to the sum.
+#[derive(Clone, Copy)]
+pub struct KeptRoll<'a> {
+    pub die: &'a Die,
+    pub rolled: u64,
+    pub keep: Keep,
+}
+
+impl KeptRoll<'_> {
+    pub fn dropped(self) -> u64 {
+        self.rolled - self.keep.count
+    }
+}
+
+/// Adds `step` times the faces of its kept dice. Pools sort by their step first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pool {
-    /// Normalised: its faces start at 0.
-    pub die: Die,
     /// 0 if the die shows only 0.
     pub step: u128,
+    /// Normalised: its faces start at 0.
+    pub die: Die,
     /// Some but not all of the dice.
     pub keep: Option<Keep>,
+    /// The dice that are rolled together.
     pub count: u64,
+    /// How many such rolls are added; 1 unless some dice are dropped.
+    pub times: u64,
 }
 
 impl Pool {
+    pub fn rolled(&self) -> u64 {
+        self.count * self.times
+    }
+
     pub fn kept(&self) -> u64 {
-        self.keep.map_or(self.count, |keep| keep.count)
+        self.keep.map_or(self.count, |keep| keep.count) * self.times
+    }
+
+    /// Whether its dice are fair and all kept.
+    pub fn is_fair(&self) -> bool {
+        self.die.is_fair() && self.keep.is_none()
+    }
+
+    /// The largest index that it adds.
+    pub fn span(&self) -> u128 {
+        self.reach() * self.step
+    }
+
+    /// Takes `other` in, if it is more of the same.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let alike = (self.step, &self.die, self.keep) == (other.step, &other.die, other.keep)
+            && (self.keep.is_none() || self.count == other.count)
+            && self.rolled() + other.rolled() <= MAX_NUMBER;
+        match self.keep {
+            None if alike => self.count += other.count,
+            Some(_) if alike => self.times += other.times,
+            _ => {}
+        }
+        alike
     }
 
     /// The largest sum of its kept faces.
@@ -47,14 +92,9 @@ impl Pool {
         u128::from(self.kept()) * self.die.highest() as u128
     }
 
-    /// Whether multiplying its dice out beats a recurrence, which has a term for each lone face.
-    pub fn is_few(&self) -> bool {
-        self.count == 1 || (self.count <= 3 && !self.die.is_shorter_differenced())
-    }
-
     /// The number of its rolls.
     pub fn total(&self) -> Power {
-        Power { base: self.die.weight(), exponent: self.count.into() }
+        Power { base: self.die.weight(), exponent: self.rolled().into() }
     }
 
     /// Adds `reach − sum` steps where this pool adds `sum`.
@@ -65,6 +105,6 @@ impl Pool {
 
     /// Has as many rolls, but adds nothing.
     pub fn blank(&self) -> Self {
-        Self { die: self.die.blank(), step: 0, keep: None, count: self.count }
+        Self { die: self.die.blank(), step: 0, keep: None, count: self.rolled(), times: 1 }
     }
 }

@@ -16,9 +16,14 @@ impl Window {
         Self { first: index, last: index }
     }
 
+    /// All indices from 0 to `last`.
+    pub fn up_to(last: u128) -> Self {
+        Self { first: 0, last }
+    }
+
     /// All indices before this window.
     pub fn below(self) -> Option<Self> {
-        self.first.checked_sub(1).map(|last| Self { first: 0, last })
+        self.first.checked_sub(1).map(Self::up_to)
     }
 
     /// A few evenly spread indices, for averages.

@@ -95,19 +95,6 @@ impl Sum {
     pub fn holds_dice(&self) -> bool {
         self.0.iter().any(Product::holds_dice)
     }
-
-    /// Whether this is `NdF`, with or without constants added.
-    pub fn is_plain(&self) -> bool {
-        let mut rolled = self.0.iter().filter(|product| product.holds_dice());
-        let (Some(Product { negative: false, factors, .. }), None) = (rolled.next(), rolled.next()) else {
-            return false;
-        };
-        match &factors[..] {
-            [Atom::Roll(Roll { faces: Faces::Numbered(_), reroll: None, scoring: None, .. })] => true,
-            [Atom::Group(sum)] => sum.is_plain(),
-            _ => false,
-        }
-    }
 }
 
 impl From<Roll> for Sum {

@@ -1,202 +1,200 @@
-//! Estimates each way to answer before any work is done, and picks the cheapest.
-//!
-//! Every threshold between methods lives in this folder, as a named cost.
+//! Picks the cheapest way to count: every kernel is offered the task from either end, and exactly
+//! as well as under its modulus.
 
-pub mod cost;
-mod fair_costs;
-mod fold_costs;
-mod keep_costs;
-mod outline;
-pub mod printing;
-mod product_costs;
-mod sizes;
-mod sparse_sizes;
+pub mod kernels;
 
-use super::arith::modulus::Modulus;
-use super::kernel::algorithm::{Algorithm, Classic};
-use super::kernel::inclusion_exclusion::{InclusionExclusion, Summation};
-use super::kernel::pass::Pass;
+use super::arith::natural::Natural;
+use super::arith::ring::Residues;
+use super::arith::tally::Tally;
+use super::cost::{Cost, Label, Plan, units};
+use super::kernel::{Planner, Task};
 use super::method::Method;
-use super::model::{Model, Window};
-use cost::Cost;
-use sizes::Sizes;
+use super::model::Window;
+use super::progress::Progress;
+use super::stream::{Counted, Counts};
+use kernels::{Kernel, STREAMING, SUMMING};
 
+/// Looking on for a better plan than one of this cost would take longer than it could save.
+const CHEAP_NANOS: f64 = 15e3;
 /// A second thread pays for itself on streams that last longer than this.
 const THREAD_NANOS: f64 = 2e6;
+/// Planning one count.
+pub const PLANNING_NANOS: f64 = 300.0;
+/// What a row takes while it is held for reversing, beside its digits; and the slack of a vector.
+const HELD_ROW_BYTES: f64 = 24.0;
+const HELD_SLACK: f64 = 1.5;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Planned {
-    pub pass: Pass,
-    pub cost: Cost,
+/// Which kernels may run. Every plan is `None` if none of them takes the dice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Method(Method),
+    #[cfg(test)]
+    Kernel(&'static str),
 }
 
-/// One count: the sum of some passes, or the number of all rolls less that sum.
-pub struct CountPlan {
-    pub passes: Vec<Planned>,
-    pub complement: bool,
-    pub cost: Cost,
+impl Planner for Choice {
+    fn stream(&self, task: &Task) -> Plan<Counts> {
+        self.counts(task).expect("some kernel takes any dice")
+    }
+
+    fn total(&self, task: &Task) -> Plan<Natural> {
+        self.sum(task).expect("some kernel takes any dice")
+    }
 }
 
-/// What will be done with the counts in a window.
-#[derive(Clone, Copy)]
-pub enum Purpose<'a> {
-    /// They are given out one by one.
-    Rows,
-    /// They are added up, in each of these parts.
-    Sums(&'a [Window]),
-    /// The totals up to so many of them are needed, each chosen after the one before.
-    Search { probes: u32, around: Window },
-}
+impl Choice {
+    pub const ANY: Self = Self::Method(Method::Auto);
 
-pub struct Planner<'a> {
-    model: &'a Model,
-    modulus: Option<Modulus>,
-    method: Method,
-    sizes: Sizes,
-}
-
-impl<'a> Planner<'a> {
-    pub fn new(model: &'a Model, modulus: Option<Modulus>, method: Method) -> Self {
-        Self { model, modulus, method, sizes: Sizes::of(model) }
-    }
-
-    /// The sum of the counts in `window`: added up, or as all rolls less those on either side.
-    pub fn count(&self, window: Option<Window>) -> CountPlan {
-        let Some(window) = window.filter(|window| window.len() > 1 || self.model.span() == 0) else {
-            return self.sum_of(&[window], false);
-        };
-        let complement =
-            self.sum_of(&[window.below(), Window::new(window.last + 1, self.model.span())], true);
-        if complement.passes.is_empty() {
-            return complement;
+    /// The sum of the counts in the window: added up, or as all rolls less those on either side.
+    pub fn sum(self, task: &Task) -> Option<Plan<Natural>> {
+        let (window, whole) = (task.window, task.model.whole());
+        // A method that was named must really run, unless there is nothing to count.
+        if window == whole && (self == Self::ANY || whole.len() == 1) {
+            return Some(all_rolls(task));
         }
-        let direct = self.sum_of(&[Some(window)], false);
-        if complement.cost.is_better_than(direct.cost) { complement } else { direct }
-    }
-
-    /// As [`Self::count`], for a count that is the whole answer: a named method must really run.
-    pub fn single_count(&self, window: Option<Window>) -> CountPlan {
-        let needs_no_method = window == Some(self.model.whole());
-        if needs_no_method && self.method != Method::Auto {
-            self.sum_of(&[window], false)
-        } else {
-            self.count(window)
+        let inside = self.added_up(task)?;
+        if window.len() == 1 || window == whole || inside.cost.nanos < CHEAP_NANOS {
+            return Some(inside);
         }
+        let mut sides = [window.below(), Window::new(window.last + 1, whole.last)].into_iter().flatten();
+        let modulus = task.modulus;
+        let complement = sides.try_fold(all_rolls(task), |rest, side| {
+            let side = self.added_up(&task.within(side))?;
+            Some(rest.zip(side, move |rest, side| Tally::difference(rest, &side, modulus)))
+        });
+        Some(inside.or(complement))
     }
 
-    fn sum_of(&self, windows: &[Option<Window>], complement: bool) -> CountPlan {
-        let passes: Vec<Planned> =
-            windows.iter().flatten().map(|&part| self.pass(part, Purpose::Sums(&[part]))).collect();
-        let total = if complement { self.total() } else { Cost::default() };
-        CountPlan {
-            cost: passes.iter().map(|planned| planned.cost).sum::<Cost>() + total,
-            passes,
-            complement,
-        }
-    }
-
-    /// The cheapest pass over `window` by the method that was asked for.
-    pub fn pass(&self, window: Window, purpose: Purpose) -> Planned {
-        let algorithms = self.algorithms();
-        let upward = algorithms.iter().map(|&algorithm| self.upward(algorithm, window, purpose));
-        let is_nearer_the_top = window.first > self.model.span() - window.last;
-        let downward =
-            if is_nearer_the_top { self.downward(&algorithms, window, purpose) } else { Vec::new() };
-        let better =
-            |best: Planned, other: Planned| if other.cost.is_better_than(best.cost) { other } else { best };
-        upward.chain(downward).reduce(better).expect("some algorithm takes any dice")
-    }
-
-    fn upward(&self, algorithm: Algorithm, window: Window, purpose: Purpose) -> Planned {
-        let cost = match algorithm {
-            Algorithm::InclusionExclusion(method) => self.inclusion_exclusion(method, window, purpose),
-            _ => self.streaming(algorithm, window) + self.folding(window, purpose),
-        };
-        self.planned(algorithm, window, false, cost)
-    }
-
-    /// The passes that start from the highest sum. Inclusion-exclusion finds the nearer end itself.
-    fn downward(&self, algorithms: &[Algorithm], window: Window, purpose: Purpose) -> Vec<Planned> {
-        let mirror = (!self.model.is_fair()).then(|| self.model.mirrored());
-        let from_the_top = Planner::new(mirror.as_ref().unwrap_or(self.model), self.modulus, self.method);
-        let way_down = |algorithm| from_the_top.streaming(algorithm, window.mirrored(self.model.span()));
-        let afterwards = self.folding(window, purpose) + self.holding(window, purpose);
-        let streams =
-            algorithms.iter().filter(|algorithm| !matches!(algorithm, Algorithm::InclusionExclusion(_)));
-        let mut passes: Vec<Planned> = streams
-            .map(|&algorithm| self.planned(algorithm, window, true, way_down(algorithm) + afterwards))
-            .collect();
-
-        // Rather than hold the rows, the exact recurrence can turn around and go the same way back.
-        let can_return = matches!(purpose, Purpose::Rows)
-            && self.modulus.is_none()
-            && self.model.is_fair()
-            && self.allows(Algorithm::Recurrence);
-        if can_return && let Some(cost) = product_costs::returning_recurrence(self.model, window, self.sizes)
-        {
-            passes.push(self.planned(Algorithm::ReturningRecurrence, window, false, cost));
-        }
-        passes
-    }
-
-    fn planned(&self, algorithm: Algorithm, window: Window, mirrored: bool, cost: Cost) -> Planned {
-        let streams =
-            matches!(algorithm, Algorithm::Recurrence | Algorithm::ReturningRecurrence) && window.len() > 1;
-        let threaded = streams && cost.nanos > THREAD_NANOS;
-        Planned { pass: Pass { algorithm, window, modulus: self.modulus, mirrored, threaded }, cost }
-    }
-
-    fn allows(&self, algorithm: Algorithm) -> bool {
-        [Method::Auto, algorithm.method()].contains(&self.method)
-    }
-
-    /// The algorithms that take these dice, within the method that was asked for.
-    fn algorithms(&self) -> Vec<Algorithm> {
-        let Some(uniform) = self.model.uniform() else {
-            return vec![Algorithm::Recurrence, Algorithm::SparseRecurrence, Algorithm::Pools];
-        };
-        let summations = match self.modulus {
-            Some(modulus) => &[Summation::Modular(modulus)][..],
-            None => &[Summation::Afresh, Summation::Splitting],
-        };
-        let direct = summations
-            .iter()
-            .map(|&summation| Algorithm::InclusionExclusion(InclusionExclusion { uniform, summation }));
-        let classics = [Classic::Rolling, Classic::SlidingWindow, Classic::Convolution]
-            .map(|classic| Algorithm::Classic(classic, uniform));
-        let all = direct.chain([Algorithm::Recurrence]).chain(classics);
-        all.filter(|&algorithm| self.allows(algorithm)).collect()
-    }
-
-    /// Counting upward from index 0 to the end of `window`.
-    fn streaming(&self, algorithm: Algorithm, window: Window) -> Cost {
-        match algorithm {
-            Algorithm::Classic(classic, uniform) => {
-                fair_costs::classic(classic, uniform, window, self.sizes, self.modulus)
+    /// The counts of exactly the reachable indices in the window.
+    pub fn rows(self, task: &Task) -> Option<Plan<Counts>> {
+        match task.modulus {
+            Some(modulus) if task.model.may_have_gaps() => {
+                Some(self.counts(&task.exact())?.map(reducing(task), move |counts| counts.reduced(modulus)))
             }
-            Algorithm::SparseRecurrence => product_costs::sparse_recurrence(self.model, window, self.sizes),
-            Algorithm::Pools => product_costs::pools(self.model, window, self.sizes),
-            _ => product_costs::recurrence(self.model, window, self.sizes, self.modulus),
+            _ => self.counts(task),
         }
     }
 
-    fn inclusion_exclusion(&self, method: InclusionExclusion, window: Window, purpose: Purpose) -> Cost {
-        let cost = |window: Window| fair_costs::inclusion_exclusion(method, window, self.sizes);
-        let in_turn = |costs: &mut dyn Iterator<Item = Cost>| {
-            costs.fold(Cost::default(), |sum, cost| {
-                Cost::new(sum.nanos + cost.nanos, sum.memory.max(cost.memory))
-            })
+    /// The counts in the window; under a modulus, perhaps with those of unreachable indices.
+    pub fn counts(self, task: &Task) -> Option<Plan<Counts>> {
+        if task.model.span() == 0 {
+            let only = |count| Counts::each([Counted { index: 0, count }].into_iter());
+            return Some(all_rolls(task).map(Cost::default(), only));
+        }
+        let span = task.model.span();
+        let downward = || {
+            let bytes = task.reachable() * (HELD_ROW_BYTES + task.words() * units::WORD_BYTES) * HELD_SLACK;
+            let plan = self.streamed(&task.mirrored())?.read_whole();
+            Some(plan.map(Cost::new(bytes / 2.0, bytes), move |counts| counts.unmirrored(span)))
         };
-        match purpose {
-            Purpose::Sums(parts) => in_turn(&mut parts.iter().copied().map(cost)),
-            Purpose::Search { probes, around } => {
-                cost(Window { first: 0, last: around.first.midpoint(around.last) }).repeated(probes.into())
-            }
-            Purpose::Rows => {
-                let samples = window.samples();
-                let rows_each = window.len() as f64 / samples.len() as f64;
-                in_turn(&mut samples.map(|index| cost(Window::at(index)))).repeated(rows_each)
-            }
+        let ways: [&dyn Fn() -> _; 3] = [&|| self.streamed(task), &downward, &|| self.one_by_one(task)];
+        cheapest(ways.into_iter().filter_map(|way| way()))
+    }
+
+    fn added_up(self, task: &Task) -> Option<Plan<Natural>> {
+        from_either_end(task, |task| {
+            let ways: [&dyn Fn() -> _; 2] = [&|| self.summed(task), &|| self.folded(task)];
+            cheapest(ways.into_iter().filter_map(|way| way()))
+        })
+    }
+
+    fn summed(self, task: &Task) -> Option<Plan<Natural>> {
+        let reduced = std::iter::once_with(|| {
+            let residues = Residues::new(task.modulus?);
+            let plan = self.offered(SUMMING, &task.exact())?;
+            Some(plan.map(Cost::default(), move |count| u128::from(residues.reduce(count.view())).into()))
+        });
+        cheapest(self.offered(SUMMING, task).into_iter().chain(reduced.flatten()))
+    }
+
+    fn folded(self, task: &Task) -> Option<Plan<Natural>> {
+        let modulus = task.modulus;
+        let counts = self.streamed(task)?.read_whole();
+        Some(counts.map(adding_up(task), move |mut counts| counts.sum_up_to(u128::MAX, modulus)))
+    }
+
+    fn streamed(self, task: &Task) -> Option<Plan<Counts>> {
+        let reduced = std::iter::once_with(|| {
+            let modulus = task.modulus?;
+            let plan = self.offered(STREAMING, &task.exact())?;
+            Some(plan.map(reducing(task), move |counts| counts.reduced(modulus)))
+        });
+        let plan = cheapest(self.offered(STREAMING, task).into_iter().chain(reduced.flatten()))?;
+        let is_long = plan.cost.nanos > THREAD_NANOS && task.window.len() > 1;
+        Some(if is_long { plan.map(Cost::default(), Counts::prefetched) } else { plan })
+    }
+
+    /// Each count as a question of its own.
+    fn one_by_one(self, task: &Task) -> Option<Plan<Counts>> {
+        let (task, window, keeps_zeros) = (task.clone(), task.window, task.modulus.is_some());
+        let count = move |index| {
+            let one = task.within(Window::at(index));
+            from_either_end(&one, |one| self.summed(one)).ok_or(one)
+        };
+        let samples: Vec<_> = window.samples().map(|index| count(index).ok()).collect::<Option<_>>()?;
+        let (rows_each, samples) = (window.len() as f64 / samples.len() as f64, Plan::all(samples));
+        let cost =
+            samples.cost.repeated(rows_each) + Cost::time(PLANNING_NANOS).repeated(window.len() as f64);
+        let start = count(window.first).ok()?.cost;
+        let plan = Plan::new(cost.starting_with(start), move |progress| {
+            Counts::each((window.first..=window.last).filter_map(move |index| {
+                progress.report(index - window.first, window.len());
+                let count = count(index).unwrap_or_else(|one| one.total()).run(Progress::default());
+                (keeps_zeros || !count.view().is_zero()).then_some(Counted { index, count })
+            }))
+        });
+        Some(plan.by(samples.kernel))
+    }
+
+    fn offered<T: 'static>(self, kernels: &[Kernel<T>], task: &Task) -> Option<Plan<T>> {
+        let allowed = kernels.iter().filter(|kernel| self.allows(kernel.label));
+        cheapest(allowed.filter_map(|kernel| Some((kernel.plan)(task)?.by(Some(kernel.label)))))
+    }
+
+    pub fn allows(self, kernel: Label) -> bool {
+        match self {
+            Self::Method(method) => method == Method::Auto || method == kernel.method,
+            #[cfg(test)]
+            Self::Kernel(name) => name == kernel.name,
         }
     }
+}
+
+/// A sum is the same from the other end, where it may lie nearer or the dice may suit a kernel better.
+fn from_either_end(task: &Task, way: impl Fn(&Task) -> Option<Plan<Natural>>) -> Option<Plan<Natural>> {
+    let is_nearer_the_top = task.window.first > task.model.span() - task.window.last;
+    let nearer = if is_nearer_the_top { &task.mirrored() } else { task };
+    let farther = std::iter::once_with(|| (!task.model.is_symmetric()).then(|| way(&nearer.mirrored()))?);
+    cheapest(way(nearer).into_iter().chain(farther.flatten()))
+}
+
+/// Plans are made only as they are needed.
+fn cheapest<T: 'static>(mut plans: impl Iterator<Item = Plan<T>>) -> Option<Plan<T>> {
+    let mut best = plans.next()?;
+    while best.cost.nanos >= CHEAP_NANOS
+        && let Some(other) = plans.next()
+    {
+        best = best.or(other);
+    }
+    Some(best)
+}
+
+/// The number of all rolls, under the task's modulus.
+pub fn all_rolls(task: &Task) -> Plan<Natural> {
+    let model = task.model.clone();
+    match task.modulus {
+        Some(modulus) => Plan::new(Cost::time(4e3), move |_| model.total().reduce(modulus.get()).into()),
+        None => {
+            Plan::new(units::power_digits(task.sizes.total), move |_| model.total().digits().to_natural())
+        }
+    }
+}
+
+/// Adding each count in the window to a running total.
+pub fn adding_up(task: &Task) -> Cost {
+    Cost::time(task.reachable() * 2.0 * units::addition(task.words()))
+}
+
+fn reducing(task: &Task) -> Cost {
+    Cost::time(task.reachable() * task.sizes.mean(task.window) * 3.0 * units::MODULAR_PRODUCT)
 }

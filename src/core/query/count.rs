@@ -2,19 +2,13 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::ops::RangeBounds;
-use std::sync::Arc;
+use std::ops::{RangeBounds, RangeInclusive};
 
-use super::{Budget, Query};
+use super::{Answer, Form, Prepared, Query, inclusive};
 use crate::core::arith::natural::Natural;
 use crate::core::arith::ratio::Ratio;
-use crate::core::arith::tally::Tally;
+use crate::core::cost::Cost;
 use crate::core::error::Error;
-use crate::core::method::Method;
-use crate::core::model::Window;
-use crate::core::plan::CountPlan;
-use crate::core::plan::cost::Cost;
-use crate::core::plan::printing::Printing;
 
 /// A number of rolls, of any length. It displays all its digits, in linear time.
 ///
@@ -72,7 +66,8 @@ impl Query<'_> {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn count(&self, sums: impl RangeBounds<i128>) -> Result<Count, Error> {
-        self.count_window(self.window(sums), self.printing.unwrap_or(Printing::COUNT)).map(Count)
+        self.run(self.prepare_count(inclusive(sums), &[Form::Count])?)
+            .map(|answer| Count(answer.into_count()))
     }
 
     /// The chance that the sum lies in `sums`.
@@ -85,39 +80,16 @@ impl Query<'_> {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn chance(&self, sums: impl RangeBounds<i128>) -> Result<Ratio, Error> {
-        self.exact_planner()?;
-        let window = self.window(sums);
-        if window == Some(self.dice.model().whole()) && self.method == Method::Auto {
-            self.approve([], Cost::default())?;
-            return Ok(Ratio::new(1.into(), Arc::default()));
-        }
-        let count = self.count_window(window, self.printing.unwrap_or(Printing::FRACTION))?;
-        let all_rolls = if count.view().is_zero() { Arc::default() } else { self.dice.total().clone() };
-        Ok(Ratio::new(count, all_rolls))
+        self.run(self.prepare_count(inclusive(sums), &[Form::Fraction])?)?.into_ratio()
     }
 
-    fn count_window(&self, window: Option<Window>, printing: Printing) -> Result<Natural, Error> {
-        let planner = self.planner()?;
-        let plan = planner.single_count(window);
-        let printing = window.map(|window| planner.printing_count(printing, window)).unwrap_or_default();
-        let mut budget = self.approve_whole(&plan.passes, plan.cost + printing)?;
-        Ok(self.run_count(&plan, &mut budget).into_natural())
-    }
-
-    pub(super) fn run_count(&self, plan: &CountPlan, budget: &mut Budget) -> Tally {
-        let mut count = Tally::new(self.modulus);
-        match self.modulus {
-            Some(modulus) if plan.complement => {
-                count.add(Natural::from(self.dice.total().reduce(modulus.get())).view())
-            }
-            None if plan.complement => count.add(self.dice.total().digits()),
-            _ => {}
-        }
-        for planned in &plan.passes {
-            let sums =
-                planned.pass.sums(self.dice.model(), &[planned.pass.window], budget.take(planned.cost));
-            if plan.complement { count.subtract(sums[0].view()) } else { count.add(sums[0].view()) }
-        }
-        count
+    /// The rolls whose sum lies in `sums`, to be given in each of `forms`.
+    pub(crate) fn prepare_count(
+        &self,
+        sums: RangeInclusive<i128>,
+        forms: &[Form],
+    ) -> Result<Prepared<Answer>, Error> {
+        let distribution = self.distribution()?;
+        Ok(distribution.answer(distribution.window(sums), forms)?.map(Cost::default(), Ok))
     }
 }

@@ -1,25 +1,36 @@
 //! Questions about dice. Each is planned, held against the limits, and only then answered.
 
-pub mod count;
-pub mod histogram;
+mod answer;
+mod count;
+mod distribution;
+mod mode;
 mod moments;
-pub mod row_pairs;
-pub mod rows;
-pub mod stats;
+mod percentiles;
+mod printing;
+mod profile;
+mod rows;
+mod stats;
 
 use std::fmt;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::sync::Arc;
 
+pub use answer::{Answer, Figure, Form};
+pub use count::Count;
+pub use profile::Profile;
+pub use rows::{Listing, Row, RowSink, Rows, WordRows};
+pub use stats::{Stats, Summary};
+
 use super::arith::modulus::Modulus;
+use super::cost::{Limits, Plan};
 use super::dice::Dice;
 use super::error::Error;
 use super::method::Method;
-use super::model::Window;
-use super::plan::cost::{Cost, Estimate};
-use super::plan::printing::Printing;
-use super::plan::{Planned, Planner};
 use super::progress::Progress;
+use distribution::Distribution;
+
+/// A question that has been read and priced. [`Query::run`] answers it.
+pub type Prepared<T> = Plan<Result<T, Error>>;
 
 /// Asks questions about some dice. Rolls are ordered: two six-sided dice make 3 in two ways.
 ///
@@ -40,11 +51,8 @@ pub struct Query<'a> {
     dice: &'a Dice,
     modulus: Option<Modulus>,
     method: Method,
-    limited: bool,
+    limits: Limits,
     progress: Progress,
-    /// How the answer will be printed, where that is known.
-    printing: Option<Printing>,
-    on_estimate: Option<&'a (dyn Fn(Estimate) + Sync)>,
 }
 
 impl<'a> Query<'a> {
@@ -54,10 +62,8 @@ impl<'a> Query<'a> {
             dice,
             modulus: None,
             method: Method::Auto,
-            limited: true,
+            limits: Limits::Enforced,
             progress: Progress::default(),
-            printing: None,
-            on_estimate: None,
         }
     }
 
@@ -82,7 +88,7 @@ impl<'a> Query<'a> {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn no_limit(self) -> Self {
-        Self { limited: false, ..self }
+        Self { limits: Limits::Lifted, ..self }
     }
 
     /// Has `report` called, often and perhaps from another thread, with the rough fraction of the
@@ -101,62 +107,29 @@ impl<'a> Query<'a> {
         Self { progress: Progress::new(Arc::new(report)), ..self }
     }
 
-    pub(crate) fn printing(self, printing: Printing) -> Self {
-        Self { printing: Some(printing), ..self }
+    /// Holds the question against the limits, and answers it.
+    pub(crate) fn run<T: 'static>(&self, prepared: Prepared<T>) -> Result<T, Error> {
+        self.limits.check(prepared.cost)?;
+        prepared.run(self.progress.clone())
     }
 
-    /// Has `report` called once a question is planned, whether or not it is then refused.
-    pub(crate) fn on_estimate(self, report: &'a (dyn Fn(Estimate) + Sync)) -> Self {
-        Self { on_estimate: Some(report), ..self }
+    fn distribution(&self) -> Result<Distribution, Error> {
+        Distribution::new(self.dice.model(), self.dice.total(), self.modulus, self.method)
     }
 
-    fn planner(&self) -> Result<Planner<'a>, Error> {
-        if self.method != Method::Auto && !self.dice.is_plain() {
-            return Err(Error::MethodNeedsPlainDice);
-        }
-        Ok(Planner::new(self.dice.model(), self.modulus, self.method))
+    fn exact_distribution(&self) -> Result<Distribution, Error> {
+        if self.modulus.is_some() { Err(Error::NeedsExactCounts) } else { self.distribution() }
     }
+}
 
-    fn exact_planner(&self) -> Result<Planner<'a>, Error> {
-        if self.modulus.is_some() { Err(Error::NeedsExactCounts) } else { self.planner() }
-    }
-
-    fn window(&self, sums: impl RangeBounds<i128>) -> Option<Window> {
-        let end = |bound: Bound<&i128>, inward: i128, open: i128| match bound {
-            Bound::Included(&sum) => sum,
-            Bound::Excluded(sum) => sum.saturating_add(inward),
-            Bound::Unbounded => open,
-        };
-        self.dice.model().window(end(sums.start_bound(), 1, i128::MIN)..=end(sums.end_bound(), -1, i128::MAX))
-    }
-
-    /// Holds `cost`, which includes that of the `passes`, against the limits.
-    fn approve<'p>(
-        &self,
-        passes: impl IntoIterator<Item = &'p Planned>,
-        cost: Cost,
-    ) -> Result<Budget, Error> {
-        let longest = passes.into_iter().max_by(|left, right| left.cost.nanos.total_cmp(&right.cost.nanos));
-        if let Some(report) = self.on_estimate {
-            let counted = longest.filter(|_| self.dice.model().span() > 0);
-            report(Estimate { method: counted.map(|planned| planned.pass.algorithm.method()), cost });
-        }
-        if self.limited {
-            cost.check_limits()?;
-        }
-        Ok(Budget { progress: self.progress.clone(), nanos: cost.nanos })
-    }
-
-    /// As [`Self::approve`], for work that needs all its memory before it answers.
-    fn approve_whole<'p>(
-        &self,
-        passes: impl IntoIterator<Item = &'p Planned>,
-        cost: Cost,
-    ) -> Result<Budget, Error> {
-        let budget = self.approve(passes, cost)?;
-        cost.check_memory_exists()?;
-        Ok(budget)
-    }
+/// The same sums, with both ends included.
+fn inclusive(sums: impl RangeBounds<i128>) -> RangeInclusive<i128> {
+    let end = |bound: Bound<&i128>, inward: i128, open: i128| match bound {
+        Bound::Included(&sum) => sum,
+        Bound::Excluded(sum) => sum.saturating_add(inward),
+        Bound::Unbounded => open,
+    };
+    end(sums.start_bound(), 1, i128::MIN)..=end(sums.end_bound(), -1, i128::MAX)
 }
 
 impl fmt::Debug for Query<'_> {
@@ -167,19 +140,5 @@ impl fmt::Debug for Query<'_> {
             .field("modulus", &self.modulus)
             .field("method", &self.method)
             .finish_non_exhaustive()
-    }
-}
-
-/// The approved work that is left, to be shared out as progress.
-struct Budget {
-    progress: Progress,
-    nanos: f64,
-}
-
-impl Budget {
-    fn take(&mut self, cost: Cost) -> Progress {
-        let share = self.progress.take(cost.nanos / self.nanos.max(1.0));
-        self.nanos -= cost.nanos;
-        share
     }
 }

@@ -1,28 +1,13 @@
 //! A row for each reachable sum, streamed.
 
 use std::fmt;
-use std::ops::RangeBounds;
+use std::ops::{RangeBounds, RangeInclusive};
 
-use super::Query;
-use super::count::Count;
-use crate::core::arith::natural::NaturalRef;
-use crate::core::arith::tally::Tally;
+use super::{Answer, Count, Form, Prepared, Query, inclusive, printing};
+use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
-use crate::core::model::Window;
-use crate::core::plan::Purpose;
-use crate::core::plan::cost::Cost;
-use crate::core::plan::printing::Printing;
-use crate::core::stream::Cursor;
-use crate::core::stream::adapters::Each;
-
-/// Which rolls a cumulative row counts; see [`Query::cumulative_rows`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cumulative {
-    /// Those that make its sum or more.
-    AtLeast,
-    /// Those that make its sum or less.
-    AtMost,
-}
+use crate::core::model::Model;
+use crate::core::stream::{Counts, Cumulative};
 
 /// A reachable sum and its count; see [`Query::rows`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,13 +17,6 @@ pub struct Row {
     pub sum: i128,
     /// The rolls that make it.
     pub count: Count,
-}
-
-/// A [`Row`] that is valid until the next one is read.
-#[derive(Clone, Copy)]
-pub struct RowRef<'a> {
-    pub sum: i128,
-    pub count: NaturalRef<'a>,
 }
 
 /// Rows whose sums rise evenly, and whose counts are one word each.
@@ -51,15 +29,27 @@ pub struct WordRows<'a> {
 /// Rows by ascending sum, computed as they are read; see [`Query::rows`].
 #[must_use]
 pub struct Rows {
-    counts: Cursor,
-    offset: i128,
-    stride: u128,
-    running: Option<Running>,
+    counts: Counts,
+    model: Model,
 }
 
-struct Running {
-    direction: Cumulative,
-    total: Tally,
+/// Rows to be printed, which [`Listing::pour`] gives out as they are computed.
+pub struct Listing {
+    rows: Rows,
+    /// Takes each row's count in turn.
+    answer: Answer,
+    forms: Vec<Form>,
+}
+
+/// Takes the rows of a [`Listing`].
+pub trait RowSink {
+    type Error: From<Error>;
+
+    fn row(&mut self, sum: i128, answer: &Answer) -> Result<(), Self::Error>;
+    /// Many rows at once, whose one form is a count.
+    fn word_rows(&mut self, rows: &WordRows) -> Result<(), Self::Error>;
+    /// The next row may take a while, which makes this the time to flush output.
+    fn pause(&mut self) -> Result<(), Self::Error>;
 }
 
 impl Query<'_> {
@@ -95,94 +85,60 @@ impl Query<'_> {
         self.rows_in(sums, Some(direction))
     }
 
-    pub(crate) fn rows_in(
+    fn rows_in(&self, sums: impl RangeBounds<i128>, cumulative: Option<Cumulative>) -> Result<Rows, Error> {
+        self.run(self.prepare_rows(inclusive(sums), cumulative, &[Form::Count])?.map(Cost::default(), Ok))
+    }
+
+    /// A row for each reachable sum in `sums`, to be given in each of `forms`. Running it does the
+    /// work that comes before the first row.
+    pub(crate) fn prepare_listing(
         &self,
-        sums: impl RangeBounds<i128>,
+        sums: RangeInclusive<i128>,
         cumulative: Option<Cumulative>,
-    ) -> Result<Rows, Error> {
-        let planner = self.planner()?;
-        let model = self.dice.model();
-        let rows =
-            |counts, running| Rows { counts, offset: model.sum_at(0), stride: model.stride(), running };
-        let Some(window) = self.window(sums) else {
-            self.approve([], Cost::default())?;
-            return Ok(rows(Cursor::new(Box::new(Each(std::iter::empty()))), None));
+        forms: &[Form],
+    ) -> Result<Prepared<Listing>, Error> {
+        let (answer, rows) =
+            (self.distribution()?.blank_answer(forms)?, self.prepare_rows(sums, cumulative, forms)?);
+        let forms = forms.to_vec();
+        Ok(rows.map(Cost::default(), |mut rows| {
+            rows.counts.wait();
+            Ok(Listing { rows, answer, forms })
+        }))
+    }
+
+    fn prepare_rows(
+        &self,
+        sums: RangeInclusive<i128>,
+        cumulative: Option<Cumulative>,
+        forms: &[Form],
+    ) -> Result<Plan<Rows>, Error> {
+        let distribution = self.distribution()?;
+        let model = distribution.model().clone();
+        let Some(window) = distribution.window(sums) else {
+            return Ok(Plan::free(|| Rows { counts: Counts::each(std::iter::empty()), model }));
         };
-        let planned = planner.pass(window, Purpose::Rows);
-        let start = planner.count(cumulative.and_then(|direction| direction.start(window, model.span())));
-        let folding = cumulative.map(|_| planner.running_total(window)).unwrap_or_default();
-        let printing = self.printing.unwrap_or(Printing::COUNT);
-        let summed = cumulative.map(|direction| match direction {
-            Cumulative::AtLeast => Window { last: model.span(), ..window },
-            Cumulative::AtMost => Window { first: 0, ..window },
-        });
-
-        let streaming = planned.cost + folding + planner.printing_rows(printing, window, summed);
-        let mut budget = self.approve(start.passes.iter().chain([&planned]), start.cost + streaming)?;
-        // A reader may leave long before a stream has grown to its peak, so only its start counts.
-        let first_row =
-            planner.until_first_row(planned) + planner.printing_count(printing, Window::at(window.first));
-        (start.cost + first_row).check_memory_exists()?;
-
-        let running =
-            cumulative.map(|direction| Running { direction, total: self.run_count(&start, &mut budget) });
-        Ok(rows(planned.pass.counts(model, budget.take(streaming)), running))
+        let printing = printing::rows(&distribution.task(window), cumulative, forms);
+        Ok(distribution.rows(window, cumulative).map(printing, |counts| Rows { counts, model }))
     }
 }
 
-impl Cumulative {
-    /// The counts that a running total holds before the first row of `window` is read.
-    pub(super) fn start(self, window: Window, span: u128) -> Option<Window> {
-        match self {
-            Self::AtLeast => Some(Window { first: window.first, last: span }),
-            Self::AtMost => window.below(),
-        }
-    }
-}
-
-impl Rows {
-    #[inline]
-    pub(crate) fn next_ref(&mut self) -> Option<RowRef<'_>> {
-        if let Some(Running { direction: Cumulative::AtLeast, total }) = &mut self.running
-            && let Some(passed) = self.counts.current()
-        {
-            total.subtract(passed.count);
-        }
-        let entry = self.counts.next()?;
-        let count = match &mut self.running {
-            None => entry.count,
-            Some(Running { direction, total }) => {
-                if *direction == Cumulative::AtMost {
-                    total.add(entry.count);
-                }
-                total.view()
+impl Listing {
+    pub fn pour<S: RowSink>(self, sink: &mut S) -> Result<(), S::Error> {
+        let Self { rows: Rows { mut counts, model }, mut answer, forms } = self;
+        loop {
+            if let Some(run) = (forms == [Form::Count]).then(|| counts.next_run()).flatten() {
+                let (first_sum, stride) = (model.sum_at(run.first), model.stride() as i128);
+                sink.word_rows(&WordRows { first_sum, stride, counts: run.counts })?;
+            } else if let Some(entry) = counts.next() {
+                answer.set_count(entry.count);
+                sink.row(model.sum_at(entry.index), &answer)?;
+            } else {
+                return Ok(());
             }
-        };
-        Some(RowRef { sum: self.offset + (self.stride * entry.index) as i128, count })
-    }
-
-    /// The count of the sum that was read last, not cumulative.
-    pub(super) fn last_count(&self) -> Option<NaturalRef<'_>> {
-        self.counts.current().map(|entry| entry.count)
-    }
-
-    /// Many rows at once, if the next ones come that way, as residues do.
-    #[inline]
-    pub(crate) fn next_words(&mut self) -> Option<WordRows<'_>> {
-        let run = if self.running.is_none() { self.counts.next_run() } else { None }?;
-        let first_sum = self.offset + (self.stride * run.first) as i128;
-        Some(WordRows { first_sum, stride: self.stride as i128, counts: run.counts })
-    }
-
-    /// Does the work that comes before the next row.
-    pub(crate) fn prepare(&mut self) {
-        self.counts.refill_if_read();
-    }
-
-    /// Whether the next row has yet to be computed, which makes this the time to flush output.
-    #[inline]
-    pub(crate) fn must_wait(&self) -> bool {
-        self.counts.must_wait()
+            if counts.must_wait() {
+                sink.pause()?;
+            }
+        }
     }
 }
 
@@ -190,7 +146,8 @@ impl Iterator for Rows {
     type Item = Row;
 
     fn next(&mut self) -> Option<Row> {
-        self.next_ref().map(|row| Row { sum: row.sum, count: Count(row.count.to_natural()) })
+        let entry = self.counts.next()?;
+        Some(Row { sum: self.model.sum_at(entry.index), count: Count(entry.count.to_natural()) })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 
-use super::{Block, Source};
+use super::{Block, Counts, Source};
 
 /// How far the source may run ahead of its reader.
 const BLOCKS_AHEAD: usize = 3;
@@ -14,8 +14,15 @@ struct Prefetch {
     worker: Option<JoinHandle<()>>,
 }
 
+impl Counts {
+    /// The same counts, of which none may have been read, from a second thread.
+    pub fn prefetched(self) -> Self {
+        Self { source: prefetch(self.source), ..self }
+    }
+}
+
 /// Gives `source` back if there is no second core or thread to be had.
-pub fn prefetch(source: Box<dyn Source>) -> Box<dyn Source> {
+fn prefetch(source: Box<dyn Source>) -> Box<dyn Source> {
     if thread::available_parallelism().is_ok_and(|cores| cores.get() == 1) {
         return source;
     }

@@ -1,12 +1,33 @@
-//! The exact sum, with each term's large binomial computed on its own.
+//! The exact sum, with each term's large binomial computed on its own: for few dice or many faces.
 
 use num_bigint::BigUint;
 
 use super::series::Series;
 use crate::core::arith::binomial::Choose;
+use crate::core::arith::natural::Natural;
+use crate::core::cost::{Cost, Plan, binomial_words, units};
+use crate::core::kernel::Task;
+use crate::core::model::Window;
 use crate::core::progress::Progress;
 
-pub fn sum(series: Series, progress: &Progress) -> BigUint {
+pub fn plan(task: &Task) -> Option<Plan<Natural>> {
+    if task.modulus.is_some() {
+        return None;
+    }
+    super::plan(task, |series| {
+        let middle = series.last_term() / 2;
+        let (rest, degree) = ((series.top(middle) - u128::from(series.degree)) as f64, series.degree as f64);
+        let chosen = binomial_words(middle as f64, (series.dice - middle) as f64);
+        let products =
+            units::product(chosen, binomial_words(rest, degree)) + 2.0 * units::product(chosen, 1.0);
+        let cost = (super::binomial_cost(rest, degree) + Cost::time(products))
+            .repeated(series.last_term() as f64 + 1.0)
+            + units::conversion(task.sizes.peak(Window::up_to(series.index)));
+        Plan::new(cost, move |progress| Natural::from(&sum(series, &progress)))
+    })
+}
+
+fn sum(series: Series, progress: &Progress) -> BigUint {
     let spread = Choose::new(series.degree);
     let last_term = series.last_term();
     let mut chosen = BigUint::ONE;

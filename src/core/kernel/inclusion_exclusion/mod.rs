@@ -1,4 +1,4 @@
-//! One count, or the sum of all counts up to it, by inclusion-exclusion.
+//! One count of alike fair dice, or the sum of all counts up to it, by inclusion-exclusion.
 //!
 //! Share n among d dice freely, then correct for the k dice that got f or more:
 //!
@@ -7,57 +7,41 @@
 //! a(0) + ... + a(n) = sum over k ≤ n/f of (−1)^k · C(d, k) · C(n − kf + d, d)
 //! ```
 //!
-//! Cost: n/f terms, and about 2 · min(f, d) small factors to get from one to the next.
+//! Cost: n/f terms, and about 2 · min(f, d) small factors to get from one to the next. They are
+//! added up [`afresh`], by [`splitting`], or in [`modular`] arithmetic.
 
-mod afresh;
-mod modular;
-pub mod series;
-mod splitting;
+pub mod afresh;
+pub mod modular;
+mod series;
+pub mod splitting;
 
-use crate::core::arith::modulus::Modulus;
+use super::Task;
 use crate::core::arith::natural::Natural;
 use crate::core::arith::tally::Tally;
+use crate::core::cost::{Cost, Plan, binomial_words, units};
 use crate::core::model::{Uniform, Window};
-use crate::core::progress::Progress;
-use series::{Difference, Series};
+use series::Series;
 
-/// How the terms are added up.
-#[derive(Clone, Copy, Debug)]
-pub enum Summation {
-    /// Exactly, each binomial on its own: for few dice or many faces.
-    Afresh,
-    /// Exactly, from the ratios of neighbouring terms: for many dice.
-    Splitting,
-    Modular(Modulus),
+/// Cancelling the primes of one factor of a binomial.
+const CANCELLED_FACTOR: f64 = 9.0;
+
+/// The sum of the counts in the window: one series, or the difference of two.
+fn plan(task: &Task, sum: impl Fn(Series) -> Plan<Natural>) -> Option<Plan<Natural>> {
+    let (Uniform { dice, faces }, Window { first, last }) = (task.model.uniform()?, task.window);
+    if first == last {
+        return Some(sum(Series { dice, faces, index: last, degree: dice - 1 }));
+    }
+    let up_to = |index| sum(Series { dice, faces, index, degree: dice });
+    let Some(before) = first.checked_sub(1) else { return Some(up_to(last)) };
+    let modulus = task.modulus;
+    Some(up_to(last).zip(up_to(before), move |whole, excess| Tally::difference(whole, &excess, modulus)))
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct InclusionExclusion {
-    pub uniform: Uniform,
-    pub summation: Summation,
-}
-
-impl InclusionExclusion {
-    /// The sum of the counts in `window`.
-    pub fn count(self, window: Window, mut progress: Progress) -> Natural {
-        let Difference { whole, excess } = Difference::new(self.uniform, window);
-        let Some(excess) = excess else {
-            return self.evaluate(whole, progress);
-        };
-        let mut count = Tally::new(match self.summation {
-            Summation::Modular(modulus) => Some(modulus),
-            Summation::Afresh | Summation::Splitting => None,
-        });
-        count.add(self.evaluate(whole, progress.take(0.5)).view());
-        count.subtract(self.evaluate(excess, progress).view());
-        count.into_natural()
-    }
-
-    fn evaluate(self, series: Series, progress: Progress) -> Natural {
-        match self.summation {
-            Summation::Afresh => Natural::from(&afresh::sum(series, &progress)),
-            Summation::Splitting => Natural::from(&splitting::sum(series, &progress)),
-            Summation::Modular(modulus) => u128::from(modular::sum(series, modulus, progress)).into(),
-        }
-    }
+/// Computing C(a + b, a).
+fn binomial_cost(a: f64, b: f64) -> Cost {
+    let (factors, words) = (a.min(b), binomial_words(a, b));
+    Cost::new(
+        factors * CANCELLED_FACTOR + units::product_tree(words),
+        factors * 2.0 * units::WORD_BYTES + 4.0 * units::bytes(words),
+    )
 }

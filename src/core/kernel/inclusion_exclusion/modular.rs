@@ -3,55 +3,117 @@
 //! Numerator and denominator are carried apart, and inverted once. A prime that the modulus shares
 //! with the factors has its own pass, in which its exponent is counted instead of multiplied in.
 
+use std::marker::PhantomData;
+
 use super::series::{Series, Step};
 use crate::core::arith::modulus::{Modulus, Part, Stripped};
+use crate::core::arith::natural::Natural;
 use crate::core::arith::ring::{Residues, Ring};
 use crate::core::arith::word_ring::{InRing, WordRing, in_ring};
+use crate::core::cost::{Cost, Plan, units};
+use crate::core::kernel::Task;
 use crate::core::progress::Progress;
 
 /// Progress is reported after about so many factors.
 const FACTORS_PER_REPORT: u64 = 1 << 20;
+/// One word of factors above the line and one below; and the same for factors that pass a word.
+const WORD_NANOS: f64 = 2.5;
+const WIDE_NANOS: f64 = 20.0;
 
-pub fn sum(series: Series, modulus: Modulus, mut progress: Progress) -> u64 {
+pub fn plan(task: &Task) -> Option<Plan<Natural>> {
+    let modulus = task.modulus?;
+    super::plan(task, |series| {
+        let parts = modulus.parts(largest_factor(series));
+        let terms = series.last_term() as f64;
+        let last_width = (series.index % u128::from(series.faces)).min(series.degree.into()) as f64;
+        let factor = match factors_per_word(series) {
+            0 => WIDE_NANOS,
+            packed => WORD_NANOS / f64::from(packed.min(3)) + 0.3,
+        };
+        let part = (terms * (series.width() as f64 + 1.0) + last_width) * factor + terms * 2.0 * WORD_NANOS;
+        let cost = Cost::time(units::MODULAR_SETUP + parts.len() as f64 * part);
+        Plan::new(cost, move |progress| u128::from(sum(series, modulus, &parts, progress)).into())
+    })
+}
+
+fn largest_factor(series: Series) -> u128 {
+    series.top(0).max(series.dice.into())
+}
+
+fn factors_per_word(series: Series) -> u32 {
+    u64::BITS / (largest_factor(series).ilog2() + 1)
+}
+
+fn sum(series: Series, modulus: Modulus, parts: &[Part], mut progress: Progress) -> u64 {
     let residues = Residues::new(modulus);
-    let largest_factor = series.top(0).max(series.dice.into());
-    let parts = modulus.parts(largest_factor);
     let mut sum = 0;
     for (position, &part) in parts.iter().enumerate() {
         let progress = progress.take(1.0 / (parts.len() - position) as f64);
-        let residue =
-            in_ring(part.value, Job { series, part, factor_bits: largest_factor.ilog2() + 1, progress });
+        let residue = in_ring(part.value, PartSum { series, part, progress });
         residues.add(&mut sum, &residues.multiply(&residue, &modulus.weight_of(part)));
     }
     sum
 }
 
 /// The sum modulo one part of the modulus.
-struct Job {
+struct PartSum {
     series: Series,
     part: Part,
-    factor_bits: u32,
     progress: Progress,
 }
 
-impl InRing for Job {
+impl InRing for PartSum {
     type Output = u64;
 
     fn run<R: WordRing>(self, ring: R) -> u64 {
-        let Self { series, part, factor_bits, progress } = self;
-        match u64::BITS / factor_bits {
-            0 => Pass::<R, 0> { ring, part }.sum(series, &progress),
-            1 => Pass::<R, 1> { ring, part }.sum(series, &progress),
-            2 => Pass::<R, 2> { ring, part }.sum(series, &progress),
-            3.. => Pass::<R, 3> { ring, part }.sum(series, &progress),
+        let Self { series, part, progress } = self;
+        match factors_per_word(series) {
+            0 => Adder { ring, part, packing: PhantomData::<Wide> }.sum(series, &progress),
+            1 => Adder { ring, part, packing: PhantomData::<Packed<1>> }.sum(series, &progress),
+            2 => Adder { ring, part, packing: PhantomData::<Packed<2>> }.sum(series, &progress),
+            3.. => Adder { ring, part, packing: PhantomData::<Packed<3>> }.sum(series, &progress),
         }
     }
 }
 
-/// Multiplies `PER_WORD` factors together before each modular product; 0 if one passes a word.
-struct Pass<R, const PER_WORD: u64> {
+/// How factors are multiplied together before each modular product.
+trait Packing {
+    const FACTORS: u64;
+
+    /// The product of `count` factors from `top` down.
+    fn word<R: WordRing>(ring: R, part: &Part, top: u128, count: u64) -> Stripped<R::Word>;
+}
+
+/// So many factors fit in a word.
+struct Packed<const FACTORS: u64>;
+
+impl<const FACTORS: u64> Packing for Packed<FACTORS> {
+    const FACTORS: u64 = FACTORS;
+
+    #[inline(always)]
+    fn word<R: WordRing>(_: R, part: &Part, top: u128, count: u64) -> Stripped<R::Word> {
+        let Stripped { unit, exponent } = part.strip((0..count).map(|below| top as u64 - below).product());
+        Stripped { unit: unit.into(), exponent }
+    }
+}
+
+/// One factor may pass a word.
+struct Wide;
+
+impl Packing for Wide {
+    const FACTORS: u64 = 1;
+
+    #[inline(always)]
+    fn word<R: WordRing>(ring: R, part: &Part, top: u128, _: u64) -> Stripped<R::Word> {
+        let Stripped { unit, exponent } = part.strip_wide(top);
+        Stripped { unit: ring.reduce(unit), exponent }
+    }
+}
+
+struct Adder<R, P> {
     ring: R,
     part: Part,
+    packing: PhantomData<P>,
 }
 
 /// `numerator` / `denominator` · prime^`exponent`.
@@ -62,7 +124,7 @@ struct Fraction<W> {
     exponent: i64,
 }
 
-impl<R: WordRing, const PER_WORD: u64> Pass<R, PER_WORD> {
+impl<R: WordRing, P: Packing> Adder<R, P> {
     fn sum(&self, series: Series, progress: &Progress) -> u64 {
         let ring = self.ring;
         let powers = self.prime_powers();
@@ -115,7 +177,7 @@ impl<R: WordRing, const PER_WORD: u64> Pass<R, PER_WORD> {
 
     #[inline(always)]
     fn times_step(&self, mut fraction: Fraction<R::Word>, mut step: Step) -> Fraction<R::Word> {
-        for count in [PER_WORD.max(1), 1] {
+        for count in [P::FACTORS, 1] {
             while step.width >= count {
                 fraction = self.times(fraction, self.words(step.above, step.below, count));
                 step = Step {
@@ -131,23 +193,13 @@ impl<R: WordRing, const PER_WORD: u64> Pass<R, PER_WORD> {
     /// `count` factors from `above` down, over as many from `below` down.
     #[inline(always)]
     fn words(&self, above: u128, below: u128, count: u64) -> Fraction<R::Word> {
-        let (above, below) = (self.word(above, count), self.word(below, count));
+        let (above, below) =
+            (P::word(self.ring, &self.part, above, count), P::word(self.ring, &self.part, below, count));
         Fraction {
             numerator: above.unit,
             denominator: below.unit,
             exponent: i64::from(above.exponent) - i64::from(below.exponent),
         }
-    }
-
-    #[inline(always)]
-    fn word(&self, top: u128, count: u64) -> Stripped<R::Word> {
-        if PER_WORD == 0 {
-            let Stripped { unit, exponent } = self.part.strip_wide(top);
-            return Stripped { unit: self.ring.reduce(unit), exponent };
-        }
-        let Stripped { unit, exponent } =
-            self.part.strip((0..count).map(|below| top as u64 - below).product());
-        Stripped { unit: unit.into(), exponent }
     }
 }
 

@@ -2,8 +2,6 @@
 
 use num_bigint::BigUint;
 
-use crate::core::model::{Uniform, Window};
-
 /// The sum over k from 0 to [`Self::last_term`] of (−1)^k · C(`dice`, k) · C(top(k), `degree`).
 #[derive(Clone, Copy, Debug)]
 pub struct Series {
@@ -19,26 +17,6 @@ pub struct Step {
     pub above: u128,
     pub below: u128,
     pub width: u64,
-}
-
-/// The counts in a window: one series, less another if there is one.
-pub struct Difference {
-    pub whole: Series,
-    pub excess: Option<Series>,
-}
-
-impl Difference {
-    /// Counts from the nearer end.
-    pub fn new(uniform: Uniform, window: Window) -> Self {
-        let Uniform { dice, faces } = uniform;
-        let mirrored = window.mirrored(uniform.span());
-        let Window { first, last } = if mirrored.last < window.last { mirrored } else { window };
-        if first == last {
-            return Self { whole: Series { dice, faces, index: last, degree: dice - 1 }, excess: None };
-        }
-        let up_to = |index| Series { dice, faces, index, degree: dice };
-        Self { whole: up_to(last), excess: first.checked_sub(1).map(up_to) }
-    }
 }
 
 impl Series {

@@ -1,4 +1,4 @@
-//! The exact sum by binary splitting, modulo a power of two just above the answer.
+//! The exact sum by binary splitting, modulo a power of two just above the answer: for many dice.
 //!
 //! Each term is 2^v times an odd number, and Kummer's theorem gives v. The odd numbers of
 //! neighbours are in a ratio of small odd numbers, and those can be divided by modulo 2^bits. So no
@@ -8,10 +8,18 @@ use num_bigint::{BigInt, BigUint};
 
 use super::series::Series;
 use crate::core::arith::binomial::{Choose, binomial, twos_in_binomial};
+use crate::core::arith::natural::Natural;
+use crate::core::cost::{Cost, Plan, binomial_words, units};
+use crate::core::kernel::Task;
+use crate::core::model::Window;
 use crate::core::progress::Progress;
 
 /// A stretch of terms is split in a tree until its products have this share of the answer's bits.
 const STRETCHES_PER_ANSWER: u64 = 2;
+/// One leaf of the splitting tree, with its share of the small products above it.
+const LEAF_NANOS: f64 = 450.0;
+/// For each answer's length of factors, so many numbers of that length are multiplied.
+const PRODUCTS_PER_ANSWER: f64 = 6.0;
 
 /// A stretch of terms, relative to the odd part of the term just after it.
 struct Stretch {
@@ -22,7 +30,26 @@ struct Stretch {
     sum: BigInt,
 }
 
-pub fn sum(series: Series, progress: &Progress) -> BigUint {
+pub fn plan(task: &Task) -> Option<Plan<Natural>> {
+    if task.modulus.is_some() {
+        return None;
+    }
+    super::plan(task, |series| {
+        let (terms, width) = (series.last_term() as f64, series.width() as f64);
+        let answer = task.sizes.peak(Window::up_to(series.index));
+        let rest = series.top(series.last_term() / 2) as f64 - width;
+        let leaf_words = binomial_words(rest, width) + (terms + 1.0).log2() / 64.0;
+        let leaves =
+            (super::binomial_cost(rest, width).repeated(2.0) + Cost::time(LEAF_NANOS)).repeated(terms);
+        let products = (terms * leaf_words / answer + 1.0) * PRODUCTS_PER_ANSWER;
+        let cost = leaves
+            + Cost::new(products * units::product(answer, answer), 20.0 * units::bytes(answer))
+            + units::conversion(answer);
+        Plan::new(cost, move |progress| Natural::from(&sum(series, &progress)))
+    })
+}
+
+fn sum(series: Series, progress: &Progress) -> BigUint {
     let bits = series.bit_bound() as u64;
     let mask = (BigInt::ONE << bits) - 1;
     let last_term = series.last_term();

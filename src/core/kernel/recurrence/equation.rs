@@ -13,6 +13,8 @@ use num_bigint::BigInt;
 
 use crate::core::arith::polynomial::{Monomial, Polynomial};
 use crate::core::arith::powers::{Power, Powers};
+use crate::core::kernel::operand::{self, Operand};
+use crate::core::model::die::Form;
 
 /// S^e. S has a positive constant term, which is 1 if e is negative.
 pub struct Factor {
@@ -37,6 +39,23 @@ pub struct Term<Lag = u128, Number = BigInt> {
 }
 
 impl Equation {
+    /// For the sum of some pools, as far as n = `last`.
+    pub fn of(operands: &[Operand], last: u128) -> Self {
+        let mut factors = Vec::new();
+        for operand in operands {
+            let pool = &operand.pool;
+            let exponent = i128::from(operand::exponent(pool));
+            if pool.keep.is_none() && pool.die.shorter_form() == Form::Differenced {
+                let difference = Polynomial::from_iter([Monomial::new(0, 1), Monomial::new(pool.step, -1)]);
+                factors.push(Factor { base: pool.die.polynomial(pool.step, Form::Differenced), exponent });
+                factors.push(Factor { base: difference, exponent: -exponent });
+            } else {
+                factors.push(Factor { base: operand.base(pool.step, last), exponent });
+            }
+        }
+        Self::of_product(&factors, last)
+    }
+
     /// Holds as far as n = `last`.
     pub fn of_product(factors: &[Factor], last: u128) -> Self {
         let mut factors: Vec<&Factor> = factors.iter().collect();

@@ -6,13 +6,14 @@
 //! n · a(n) = (n − 1 + d) · a(n − 1) + (n − f − df) · a(n − f) + (N + f + 1 − n) · a(n − f − 1)
 //! ```
 //!
-//! [`equation`] derives this for any dice. It is solved on [`decimal`] limbs, under a [`modular`]
+//! [`equation`] derives this for any dice. It is solved on decimal [`limbs`], under a [`modular`]
 //! ring, or, where factors are large or sums far apart, on [`sparse`] big integers.
 //!
 //! Cost: three small multiplications and one small division a row, with f + 1 counts in memory.
 
-pub mod decimal;
 pub mod equation;
 mod lane;
+pub mod limbs;
 pub mod modular;
+pub mod outline;
 pub mod sparse;

@@ -7,20 +7,66 @@
 //! The digits lost that way do not add up. The computed series is P · C with C′ ≡ 0 modulo
 //! p^(e + g), so n · C(n) ≡ 0, and C(n) ≡ 0 modulo p^e for every n from 1 to L.
 
+use num_integer::Integer;
+use num_traits::One;
+
 use super::equation::Equation;
 use super::lane::{self, Advance};
+use super::outline::Outline;
 use crate::core::arith::modulus::{Modulus, Part};
 use crate::core::arith::ring::{Residues, Ring};
+use crate::core::cost::{Cost, Plan, units};
+use crate::core::kernel::{Task, operand};
 use crate::core::model::Window;
+use crate::core::model::pool::{End, Pool};
 use crate::core::progress::Progress;
-use crate::core::stream::{Block, Source, WordRun};
+use crate::core::stream::{Block, Counts, Source, WordRun};
 
 /// Small enough that a block's inverses and counts stay in the first-level cache.
 const BLOCK_ROWS: u64 = 1024;
-/// Centuries of rows; it keeps p^(e + g) within 128 bits.
+/// No run lasts long enough to pass this index, and stopping here keeps p^(e + g) within 128 bits.
 const LAST_REACHABLE: u128 = 1 << 62;
+/// A row of one part, and each of its terms; and how much slower a part is that passes a word.
+const ROW_NANOS: f64 = 9.0;
+const TERM_NANOS: f64 = 1.7;
+const WIDE_SLOWDOWN: f64 = 4.0;
 
-pub struct ModularRecurrence {
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let (modulus, window) = (task.modulus?, task.window);
+    // The lowest sum of a roll that keeps its highest dice needs the lowest face on all of them.
+    let has_coprime_lead = |pool: &Pool| {
+        let lead = pool.die.lowest_weight();
+        pool.keep.is_none_or(|keep| keep.end == End::Highest)
+            && (lead.is_one() || lead.gcd(&modulus.get().into()).is_one())
+    };
+    if !task.model.pools().iter().all(has_coprime_lead) {
+        return None;
+    }
+    let operands = operand::plan(&task.exact())?;
+    let (outline, last) = (Outline::new(task.model.pools(), window.last), window.last.min(LAST_REACHABLE));
+    let parts = modulus.parts(last);
+    let slowdown =
+        |part: &Part| if working_modulus(*part, last) > Modulus::MAX { WIDE_SLOWDOWN } else { 1.0 };
+    let lanes = parts.iter().map(slowdown).sum::<f64>().max(1.0);
+    let history =
+        |rows: u128| Cost::new(0.0, lanes * 3.0 * outline.depth.min(rows as f64) * units::WORD_BYTES);
+    let steps = lanes * (window.last as f64 + 1.0) * (ROW_NANOS + outline.terms * TERM_NANOS);
+    let cost = outline.setup
+        + Cost::time(units::MODULAR_SETUP + steps)
+        + history(last).starting_with(history(window.first));
+    Some(operands.then(cost, move |operands, progress| {
+        let window = Window { last, ..window };
+        Counts::new(ModularRecurrence::new(&Equation::of(&operands, last), modulus, parts, window, progress))
+    }))
+}
+
+/// The part with its guard digits.
+fn working_modulus(part: Part, last: u128) -> u128 {
+    part.value
+        * part.prime.map_or(1, |prime| u128::from(prime.value).pow(last.max(1).ilog(prime.value.into())))
+}
+
+struct ModularRecurrence {
     residues: Residues,
     lanes: Vec<WeightedLane>,
     combined: Vec<u64>,
@@ -37,19 +83,22 @@ struct WeightedLane {
 }
 
 impl ModularRecurrence {
-    pub fn new(equation: &Equation, modulus: Modulus, window: Window, progress: Progress) -> Self {
-        let last = window.last.min(LAST_REACHABLE);
+    fn new(
+        equation: &Equation,
+        modulus: Modulus,
+        parts: Vec<Part>,
+        window: Window,
+        progress: Progress,
+    ) -> Self {
+        let last = window.last;
         let lane = |part: Part| {
-            let guard = part
-                .prime
-                .map_or(1, |prime| u128::from(prime.value).pow(last.max(1).ilog(prime.value.into())));
             let is_whole = part.prime.is_none() && part.value == modulus.get();
             WeightedLane {
-                lane: lane::new(equation, part, part.value * guard, last),
+                lane: lane::new(equation, part, working_modulus(part, last), last),
                 weight: (!is_whole).then(|| modulus.weight_of(part)),
             }
         };
-        let lanes = modulus.parts(last).into_iter().map(lane).collect();
+        let lanes = parts.into_iter().map(lane).collect();
         Self {
             residues: Residues::new(modulus),
             lanes,

@@ -1,0 +1,85 @@
+//! The limits on a question's cost, and amounts in words for the errors that name them.
+
+use super::Cost;
+use super::plan::MODEST_MEMORY;
+use crate::core::error::Error;
+
+pub const MEMORY_LIMIT: f64 = (2u64 << 30) as f64;
+const TIME_LIMIT: f64 = 600e9;
+const OUTPUT_LIMIT: f64 = 100e9;
+/// The program itself, with its buffers.
+const BASE_MEMORY: f64 = 8e6;
+
+/// Whether work past the limits is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limits {
+    Enforced,
+    Lifted,
+}
+
+impl Limits {
+    /// Refuses what is past a limit, or needs memory that the system will not give.
+    pub fn check(self, cost: Cost) -> Result<(), Error> {
+        if self == Self::Enforced && !cost.is_within_limits() {
+            let (estimate, limit) = if cost.nanos > TIME_LIMIT {
+                (cost.work_text(), "10 minutes")
+            } else if cost.memory > MEMORY_LIMIT {
+                (cost.memory_text(), "2 GiB")
+            } else {
+                (cost.output_text(), "100 GB")
+            };
+            return Err(Error::PastLimit { estimate, limit: limit.into() });
+        }
+        if cost.first_memory <= MODEST_MEMORY {
+            return Ok(());
+        }
+        // A failed allocation would abort, so the memory is asked for once without being touched.
+        let mut probe: Vec<u8> = Vec::new();
+        let granted = probe.try_reserve_exact(cost.first_memory as usize);
+        std::hint::black_box(&probe);
+        granted.map_err(|_| Error::OutOfMemory { estimate: cost.memory_text() })
+    }
+}
+
+impl Cost {
+    pub fn is_within_limits(self) -> bool {
+        self.nanos <= TIME_LIMIT && self.memory <= MEMORY_LIMIT && self.output <= OUTPUT_LIMIT
+    }
+
+    pub fn work_text(self) -> String {
+        format!("about {} of work", in_measures(self.nanos, &TIMES))
+    }
+
+    pub fn memory_text(self) -> String {
+        format!("about {} of memory", in_measures(self.memory + BASE_MEMORY, &BYTES))
+    }
+
+    pub fn output_text(self) -> String {
+        format!("about {} of output", in_measures(self.output, &BYTES))
+    }
+}
+
+/// A name, and how many nanoseconds or bytes it stands for.
+struct Measure(&'static str, f64);
+
+const TIMES: [Measure; 7] = [
+    Measure("microseconds", 1e3),
+    Measure("milliseconds", 1e6),
+    Measure("seconds", 1e9),
+    Measure("minutes", 60e9),
+    Measure("hours", 3_600e9),
+    Measure("days", 86_400e9),
+    Measure("years", 31_557_600e9),
+];
+const BYTES: [Measure; 5] =
+    [Measure("bytes", 1.0), Measure("kB", 1e3), Measure("MB", 1e6), Measure("GB", 1e9), Measure("TB", 1e12)];
+
+fn in_measures(amount: f64, measures: &[Measure]) -> String {
+    let Measure(name, size) =
+        measures.iter().rfind(|Measure(_, size)| amount >= 2.0 * size).unwrap_or(&measures[0]);
+    match amount / size {
+        few @ ..10.0 if *size > 1.0 => format!("{few:.1} {name}"),
+        some @ ..1e4 => format!("{some:.0} {name}"),
+        many => format!("{:.0e} {name}", many.min(f64::MAX)),
+    }
+}

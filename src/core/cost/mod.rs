@@ -1,0 +1,84 @@
+//! What work costs. Estimates pick kernels and refuse work; they never touch an answer.
+
+mod limits;
+mod plan;
+mod sizes;
+pub mod units;
+
+use std::iter::Sum;
+use std::ops::Add;
+
+pub use limits::Limits;
+pub use plan::{Label, Plan};
+pub use sizes::{Sizes, binomial_words, multisets, reachable, reachable_in};
+
+/// An estimate that is right within a factor of five.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// On one core.
+    pub nanos: f64,
+    /// Bytes at the peak.
+    pub memory: f64,
+    /// Bytes before the first answer. A reader may leave long before a stream reaches its peak.
+    pub first_memory: f64,
+    /// Bytes printed.
+    pub output: f64,
+}
+
+impl Cost {
+    pub fn new(nanos: f64, memory: f64) -> Self {
+        Self { nanos, memory, first_memory: memory, output: 0.0 }
+    }
+
+    pub fn time(nanos: f64) -> Self {
+        Self::new(nanos, 0.0)
+    }
+
+    /// Holding so many bytes in many small numbers.
+    pub fn scattered(memory: f64) -> Self {
+        Self::new(memory * units::SCATTERED_BYTE, memory)
+    }
+
+    /// The same work again and again, in the same memory.
+    pub fn repeated(self, times: f64) -> Self {
+        if times == 0.0 {
+            return Self::default();
+        }
+        Self { nanos: self.nanos * times, output: self.output * times, ..self }
+    }
+
+    /// This work and then `next`, in the memory that this one has freed.
+    pub fn then(self, next: Self) -> Self {
+        let (memory, first_memory) = (self.memory.max(next.memory), self.first_memory.max(next.first_memory));
+        Self { memory, first_memory, ..self + next }
+    }
+
+    /// A stream whose first count costs `start`.
+    pub fn starting_with(self, start: Self) -> Self {
+        Self { first_memory: start.first_memory.min(self.first_memory), ..self }
+    }
+
+    /// A stream that is read to its end before there is an answer.
+    pub fn read_whole(self) -> Self {
+        Self { first_memory: self.memory, ..self }
+    }
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            nanos: self.nanos + other.nanos,
+            memory: self.memory + other.memory,
+            first_memory: self.first_memory + other.first_memory,
+            output: self.output + other.output,
+        }
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), Add::add)
+    }
+}

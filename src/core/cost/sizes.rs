@@ -1,0 +1,130 @@
+//! How long the counts of some dice are, and how many sums they reach, without counting.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use crate::core::arith::powers::log2;
+use crate::core::model::die::Run;
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
+
+/// Upper bounds on the length of counts, in words.
+#[derive(Clone, Copy, Default)]
+pub struct Sizes {
+    /// The length of the number of all rolls.
+    pub total: f64,
+    /// The length of the count at index 0, and at the last index.
+    ends: [f64; 2],
+    /// How much longer a count can be than fair dice would make it, for each index from an end.
+    growth: f64,
+    dice: f64,
+    span: u128,
+}
+
+impl Sizes {
+    pub fn of(pools: &[Pool]) -> Self {
+        let mut sizes = Self::default();
+        for pool in pools {
+            let (rolled, kept) = (pool.rolled() as f64, pool.kept() as f64);
+            let die = log2(&pool.die.weight()) / 64.0;
+            sizes.total += rolled * die;
+            sizes.dice += kept;
+            sizes.span += pool.span();
+            if !pool.is_fair() {
+                for (end, weight) in sizes.ends.iter_mut().zip(end_weights(pool)) {
+                    *end += (rolled - kept) * die + kept * log2(weight) / 64.0;
+                }
+                sizes.growth = sizes.growth.max(die);
+            }
+        }
+        sizes
+    }
+
+    pub fn mirrored(self) -> Self {
+        Self { ends: [self.ends[1], self.ends[0]], ..self }
+    }
+
+    /// A die's polynomial is at most its lowest weight over 1 − weight · x, so that
+    /// a(n) ≤ a(0) · weight^n · C(n + d, n), and likewise from the other end.
+    pub fn at(self, index: u128) -> f64 {
+        let from_end = |end: f64, n: u128| end + n as f64 * self.growth + binomial_words(n as f64, self.dice);
+        let below_the_top = self.span.saturating_sub(index);
+        let nearer = if index <= below_the_top {
+            from_end(self.ends[0], index)
+        } else {
+            from_end(self.ends[1], below_the_top)
+        };
+        self.total.min(nearer).max(1.0)
+    }
+
+    pub fn mean(self, window: Window) -> f64 {
+        window.samples().map(|index| self.at(index)).sum::<f64>() / window.samples().len() as f64
+    }
+
+    /// The longest count in `window`, which is about as long as their sum.
+    pub fn peak(self, window: Window) -> f64 {
+        self.at((self.span / 2).clamp(window.first, window.last))
+    }
+
+    /// About how long the factor is that the count at `index` shares with the number of all rolls.
+    /// Near an end, most dice show the face at that end and bring its weight along.
+    pub fn shared_with_total(model: &Model, index: u128) -> f64 {
+        let of_pool = |pool: &Pool| {
+            let (total, dice) = (pool.die.weight(), pool.kept() as f64);
+            let common = pool.die.runs().iter().fold(total.clone(), |common, run| common.gcd(&run.weight));
+            let at_ends = end_weights(pool).into_iter().zip([index, model.span() - index]);
+            let at_ends =
+                at_ends.map(|(weight, distance)| (dice - distance as f64) * log2(&weight.gcd(&total)));
+            at_ends.fold(dice * log2(&common), f64::max) / 64.0
+        };
+        model.pools().iter().filter(|pool| !pool.die.is_fair()).map(of_pool).sum()
+    }
+}
+
+fn end_weights(pool: &Pool) -> [&BigUint; 2] {
+    let runs = pool.die.runs();
+    [&runs[0].weight, &runs[runs.len() - 1].weight]
+}
+
+/// The length of C(a + b, a).
+pub fn binomial_words(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 {
+        return 0.0;
+    }
+    (a * (b / a).ln_1p() + b * (a / b).ln_1p()) / (64.0 * std::f64::consts::LN_2)
+}
+
+/// At most so many sums of `pools` lie in `window`. Pools of one step overlap each other, and those
+/// of a small step fill the gaps of the next; so they are joined in that order.
+pub fn reachable(pools: &[Pool], window: Window) -> f64 {
+    let (mut sums, mut span, mut step) = (1.0, 0, 0);
+    for alike in pools.chunk_by(|left, right| left.step == right.step) {
+        let own_span: u128 = alike.iter().map(Pool::span).sum();
+        let positions = |span: u128, step: u128| (span.min(window.last) / step.max(1)) as f64 + 1.0;
+        let own: f64 = alike.iter().map(|pool| reachable_in(pool, window.last)).product();
+        (span, step) = (span + own_span, alike[0].step.gcd(&step));
+        sums = positions(span, step).min(sums * own.min(positions(own_span, alike[0].step)));
+    }
+    sums.min(window.len() as f64)
+}
+
+/// At most so many sums of `pool` lie at or below the index `last`.
+pub fn reachable_in(pool: &Pool, last: u128) -> f64 {
+    let highest = pool.reach().min(last / pool.step.max(1));
+    let (kept, runs) = (pool.kept() as f64, pool.die.runs());
+    let runs = &runs[..runs.partition_point(|run| run.first as u128 <= highest)];
+    // Once it is fixed how many dice fall in each run, the sums lie close together.
+    let widest_run = runs.iter().map(Run::len).max().unwrap_or(1) as f64;
+    let by_runs = multisets(kept, runs.len() as f64) * (kept * (widest_run - 1.0) + 1.0);
+    let by_faces = multisets(kept, runs.iter().map(|run| run.len() as f64).sum());
+    (highest as f64 + 1.0).min(by_runs).min(by_faces)
+}
+
+/// C(size + kinds − 1, size), or infinity where that is more than can be counted.
+pub fn multisets(size: f64, kinds: f64) -> f64 {
+    let (few, many) = (size.min(kinds - 1.0), size.max(kinds - 1.0));
+    if few > 128.0 {
+        return f64::INFINITY;
+    }
+    (1..=few.ceil() as u32).map(|factor| many / f64::from(factor) + 1.0).product()
+}

@@ -1,0 +1,90 @@
+//! What single operations cost. Times are in nanoseconds and lengths in 64-bit words.
+//!
+//! `cargo bench --bench estimates` holds the kernels' prices against the clock.
+
+use super::Cost;
+use crate::core::arith::modulus::Modulus;
+
+pub const WORD_BYTES: f64 = 8.0;
+pub const DIGITS_PER_WORD: f64 = 19.27;
+
+pub const MODULAR_ADDITION: f64 = 1.0;
+pub const MODULAR_PRODUCT: f64 = 2.2;
+/// Splitting a modulus, and inverting once in it.
+pub const MODULAR_SETUP: f64 = 700.0;
+/// Finding or adding a term of a sparse polynomial.
+pub const SPARSE_TERM: f64 = 70.0;
+/// Dividing a big integer by a word, for each word of it.
+pub const WORD_DIVISION: f64 = 3.5;
+/// Handing one count on to a stream's reader.
+pub const STREAMED_ROW: f64 = 30.0;
+/// Allocating many small numbers, and missing the cache on them, for each byte.
+pub const SCATTERED_BYTE: f64 = 1.5;
+
+const ALLOCATION: f64 = 20.0;
+const WORD_PRODUCT: f64 = 0.85;
+const WORD_SUM: f64 = 0.5;
+/// Products are quadratic up to this length, and then grow with [`FAST_PRODUCT_EXPONENT`].
+const SCHOOLBOOK_WORDS: f64 = 32.0;
+const FAST_PRODUCT_EXPONENT: f64 = 1.54;
+/// Writing a number in decimal, in products of its length.
+const PRODUCTS_PER_CONVERSION: f64 = 2.5;
+
+/// A big integer, with its header and what the allocator adds.
+pub fn bytes(words: f64) -> f64 {
+    56.0 + WORD_BYTES * words
+}
+
+/// A term of a sparse polynomial.
+pub fn term_bytes(words: f64) -> f64 {
+    48.0 + bytes(words)
+}
+
+/// Adding in place.
+pub fn addition(words: f64) -> f64 {
+    5.0 + WORD_SUM * words
+}
+
+pub fn product(left: f64, right: f64) -> f64 {
+    let (short, long) = (left.min(right).max(1.0), left.max(right));
+    let effective = if short <= SCHOOLBOOK_WORDS {
+        short
+    } else {
+        SCHOOLBOOK_WORDS * (short / SCHOOLBOOK_WORDS).powf(FAST_PRODUCT_EXPONENT - 1.0)
+    };
+    ALLOCATION + WORD_PRODUCT * effective * long
+}
+
+/// Raising to a power, or multiplying in a tree, with a result of this length.
+pub fn product_tree(words: f64) -> f64 {
+    2.0 * product(words / 2.0, words / 2.0)
+}
+
+/// Turning a big integer into decimal limbs, or back.
+pub fn conversion(words: f64) -> Cost {
+    Cost::new(PRODUCTS_PER_CONVERSION * product(words, words), 10.0 * WORD_BYTES * words)
+}
+
+/// Computing a power and its digits.
+pub fn power_digits(words: f64) -> Cost {
+    Cost::time(product_tree(words)) + conversion(words)
+}
+
+/// So many counts of about one length.
+#[derive(Clone, Copy)]
+pub struct Series {
+    pub cells: f64,
+    pub words: f64,
+}
+
+/// The first `cells` counts of a convolution.
+pub fn convolution(left: Series, right: Series, cells: f64, modulus: Option<Modulus>) -> Cost {
+    let past_the_end = (left.cells + right.cells - cells).max(0.0);
+    let pairs = left.cells * right.cells - past_the_end * past_the_end / 2.0;
+    let words = left.words + right.words;
+    let (pair, cell_bytes) = match modulus {
+        Some(_) => (MODULAR_PRODUCT + MODULAR_ADDITION, WORD_BYTES),
+        None => (product(0.75 * left.words, 0.75 * right.words) + addition(words), bytes(words)),
+    };
+    Cost::new(pairs.max(cells.min(left.cells + right.cells)) * pair, (left.cells + right.cells) * cell_bytes)
+}

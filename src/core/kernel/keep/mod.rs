@@ -1,0 +1,12 @@
+//! One roll that keeps the best k of its n dice, without enumerating rolls.
+//!
+//! Fix v, the worst kept face, and j < k, the number of dice that beat it. Those j are a pool over
+//! the better faces, with polynomial B(v). Of the other m = n − j, which show v or worse, at most
+//! r = n − k may show worse; let that happen in G(v, m) ways. Then
+//!
+//! ```text
+//! P = sum over j and v of  C(n, j) · G(v, n − j) · x^((k − j) v) · B(v)^j
+//! ```
+
+pub mod sparse;
+mod ways;

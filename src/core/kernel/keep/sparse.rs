@@ -1,0 +1,121 @@
+//! The formula in [`super`], term by term.
+//!
+//! A run of faces is two terms over 1 − x, so B(v)^j is a short polynomial over (1 − x)^j, and
+//! Horner's rule over j pays all those divisions with k prefix sums.
+//!
+//! Cost for a fair die with f faces: about f · k² small multiplications and as many additions. Under
+//! a modulus the coefficients are reduced, so that the dropped dice cost next to nothing.
+
+use super::ways::{self, Ways};
+use crate::core::arith::modulus::Modulus;
+use crate::core::arith::polynomial::{Monomial, Polynomial};
+use crate::core::arith::powers::log2;
+use crate::core::cost::{Cost, Plan, binomial_words, multisets, units};
+use crate::core::kernel::Task;
+use crate::core::kernel::recurrence::outline::EQUATION_SETUP;
+use crate::core::kernel::recurrence::sparse::scaled_power;
+use crate::core::model::Window;
+use crate::core::model::die::{Die, Form};
+use crate::core::model::pool::{End, KeptRoll};
+use crate::core::progress::Progress;
+use crate::core::stream::Counts;
+
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let cost = cost(task.model.kept_roll()?, task);
+    let Task { model, window, modulus, .. } = task.clone();
+    Some(Plan::new(cost, move |progress| {
+        let roll = model.kept_roll().expect("it was planned as one");
+        let terms = polynomial(roll, window.last, modulus, &progress).into_terms();
+        let counts = Counts::of_terms(terms, window.first);
+        modulus.into_iter().fold(counts, Counts::reduced)
+    }))
+}
+
+/// The counts by the sum of the kept faces, as far as `last`; or numbers congruent to them.
+fn polynomial(roll: KeptRoll, last: u128, modulus: Option<Modulus>, progress: &Progress) -> Polynomial {
+    let KeptRoll { die, keep, .. } = roll;
+    let form = die.shorter_form();
+    let mut ways = Ways::new(roll, last, modulus);
+    let mut sum = Polynomial::default();
+    while let Some(better) = ways.one_fewer_better() {
+        for face in &ways.faces {
+            let shift = u128::from(keep.count - better.count) * face.value as u128;
+            let least_of_better = if keep.end == End::Highest { face.value as u128 + 1 } else { 0 };
+            if shift + u128::from(better.count) * least_of_better > last {
+                continue;
+            }
+            let scale = Monomial::new(shift, better.coefficient(face));
+            if better.count == 0 {
+                sum.add(scale);
+            } else {
+                let better_faces = die.within(face.beaten_by(keep.end)).polynomial(1, form);
+                sum.extend(scaled_power(scale, &better_faces, better.count, last));
+            }
+        }
+        if form == Form::Differenced && better.count > 0 {
+            sum = sum.partial_sums(last);
+        }
+        progress.report((keep.count - better.count).into(), keep.count.into());
+    }
+    sum
+}
+
+/// Samples the pairs of v and j whose lowest term is at or below the last index.
+fn cost(roll: KeptRoll, task: &Task) -> Cost {
+    let (KeptRoll { die, keep, .. }, last) = (roll, task.window.last);
+    let (kept, below) = (u128::from(keep.count), task.with_all_below());
+    let words = match task.modulus {
+        Some(_) => 2.0 + kept as f64 * log2(&die.weight()) / 64.0,
+        None => task.sizes.peak(below.window),
+    };
+    let of_face = |value: i64| {
+        let (v, better_faces) =
+            (value as u128, if keep.end == End::Highest { value + 1..=i64::MAX } else { 0..=value - 1 });
+        let (better_faces, first, most) = match keep.end {
+            End::Highest => (die.within(better_faces), 0, (last - kept * v).min(kept - 1)),
+            End::Lowest => {
+                (die.within(better_faces), kept.saturating_sub(last / v.max(1)).min(kept - 1), kept - 1)
+            }
+        };
+        let room = |better: u128| {
+            last.saturating_sub(if keep.end == End::Highest {
+                kept * v + better
+            } else {
+                (kept - better) * v
+            })
+        };
+        let active = Window { first, last: most };
+        let pair = |better: u128| power_nanos(&better_faces, die.shorter_form(), better, room(better), words);
+        let coefficient =
+            units::product(words, binomial_words(kept as f64, roll.dropped() as f64).min(words));
+        active.len() as f64
+            * (coefficient + active.samples().map(pair).sum::<f64>() / active.samples().len() as f64)
+    };
+    let faces = die.up_to(ways::last_face(roll, last));
+    let positions = Window::up_to(u128::from(faces.value_count()) - 1);
+    let mean = positions.samples().map(|position| of_face(faces.value_at(position as u64))).sum::<f64>()
+        / positions.samples().len() as f64;
+
+    let sums = below.reachable();
+    let prefix_sums = if die.shorter_form() == Form::Differenced { (kept - 1) as f64 * sums } else { 0.0 };
+    Ways::cost(roll, task)
+        + Cost::time(
+            positions.len() as f64 * mean + prefix_sums * (units::SPARSE_TERM + units::addition(words)) / 2.0,
+        )
+        + Cost::scattered(2.0 * sums * units::term_bytes(words))
+        + units::conversion(words).repeated(task.reachable())
+}
+
+/// The terms of the `exponent`th power of `faces` that lie within `room` of its lowest.
+fn power_nanos(faces: &Die, form: Form, exponent: u128, room: u128, words: f64) -> f64 {
+    let Some(lowest) = faces.runs().first().filter(|_| exponent > 0) else { return units::SPARSE_TERM };
+    let (terms, first_gap) = match form {
+        Form::Differenced => (faces.runs().len() as f64 + 1.0, lowest.len()),
+        Form::Plain => (faces.value_count() as f64, 1),
+    };
+    let raised = exponent.min(room / u128::from(first_gap)) as f64;
+    let width = (exponent * (faces.highest() - lowest.first + 1) as u128).min(room) as f64 + 1.0;
+    let term = (terms - 1.0) * (units::SPARSE_TERM + 3.0 * units::product(words / 2.0, 1.0))
+        + words * units::WORD_DIVISION;
+    EQUATION_SETUP / 2.0 * terms + multisets(raised, terms).min(width) * (term + units::SPARSE_TERM)
+}

@@ -1,0 +1,61 @@
+//! A pool as a power of one polynomial: that of its die, or that of one roll with its keep.
+
+use super::Task;
+use crate::core::arith::polynomial::{Monomial, Polynomial};
+use crate::core::cost::{Cost, Plan, reachable_in, units};
+use crate::core::model::die::Form;
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
+
+pub struct Operand {
+    pub pool: Pool,
+    /// The counts of one roll by the sum of its kept faces, if it drops some.
+    kept_roll: Option<Polynomial>,
+}
+
+/// Has the rolls that drop dice counted as far as the end of the window. None for a task that is
+/// one such roll and no more: that is for the kernels in [`super::keep`].
+pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
+    if task.model.kept_roll().is_some() {
+        return None;
+    }
+    let count = |pool: &Pool| {
+        let roll = task.about(Model::of_pools(vec![Pool { step: 1, ..base(pool) }]));
+        let roll = roll.within(Window::up_to(roll.window.last.min(task.window.last / pool.step)));
+        let term = units::conversion(roll.words()).nanos + units::SPARSE_TERM;
+        let cost = Cost::new(roll.reachable() * term, roll.reachable() * units::term_bytes(roll.words()));
+        roll.stream().read_whole().map(cost, |counts| counts.into_polynomial(1))
+    };
+    let model = task.model.clone();
+    let kept_rolls = Plan::all(model.pools().iter().filter(|pool| pool.keep.is_some()).map(count));
+    Some(kept_rolls.map(Cost::default(), move |rolls| {
+        let mut rolls = rolls.into_iter();
+        let operand =
+            |pool: &Pool| Operand { pool: pool.clone(), kept_roll: pool.keep.and_then(|_| rolls.next()) };
+        model.pools().iter().map(operand).collect()
+    }))
+}
+
+/// The pool that `pool` is a power of.
+pub fn base(pool: &Pool) -> Pool {
+    Pool { count: if pool.keep.is_some() { pool.count } else { 1 }, times: 1, ..pool.clone() }
+}
+
+/// At most so many terms has the polynomial of that pool, as far as the index `last`.
+pub fn base_terms(pool: &Pool, last: u128) -> f64 {
+    reachable_in(&base(pool), last)
+}
+
+pub fn exponent(pool: &Pool) -> u64 {
+    if pool.keep.is_some() { pool.times } else { pool.count }
+}
+
+impl Operand {
+    /// The base in x^`step`, as far as x^`last`.
+    pub fn base(&self, step: u128, last: u128) -> Polynomial {
+        match &self.kept_roll {
+            None => self.pool.die.up_to(last / step.max(1)).polynomial(step, Form::Plain),
+            Some(roll) => roll.terms().map(|(face, ways)| Monomial::new(face * step, ways.clone())).collect(),
+        }
+    }
+}

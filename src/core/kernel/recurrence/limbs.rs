@@ -1,0 +1,135 @@
+//! The exact recurrence on decimal limbs, whose rows print in linear time.
+
+use std::collections::VecDeque;
+
+use num_traits::ToPrimitive;
+
+use super::equation::{Equation, Term};
+use super::outline::Outline;
+use crate::core::arith::linear_step::{Multiple, linear_step};
+use crate::core::arith::natural::{Natural, NaturalRef};
+use crate::core::cost::{Cost, Plan, units};
+use crate::core::kernel::{Task, operand};
+use crate::core::model::Window;
+use crate::core::progress::Progress;
+use crate::core::stream::{Block, Counts, Source};
+
+/// A step's division, and each of its terms: for the row, and for each word of its count.
+const DIVISION_NANOS: [f64; 2] = [25.0, 3.0];
+const TERM_NANOS: [f64; 2] = [4.0, 0.5];
+
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let (outline, window) = (outline(task)?, task.window);
+    let start = outline.setup + cost(&task.within(Window::at(window.first)), outline);
+    let cost = (outline.setup + cost(task, outline)).starting_with(start);
+    Some(operand::plan(task)?.then(cost, move |operands, progress| {
+        Counts::new(LimbRecurrence::new(&Equation::of(&operands, window.last), window, progress))
+    }))
+}
+
+/// For upper rows of symmetric dice: counts from the top down to the window, and then turns around
+/// and counts back up through it, so that no row has to be held until its turn.
+pub fn plan_returning(task: &Task) -> Option<Plan<Counts>> {
+    let window = task.window;
+    if window.first <= task.model.span() - window.last || !task.model.is_symmetric() {
+        return None;
+    }
+    let outline = outline(task)?;
+    let before = Window { first: window.first.saturating_sub(outline.depth as u128), last: window.first };
+    let way_down = task.within(before).mirrored();
+    let seeds = plan(&way_down)?.read_whole();
+    let ready = operand::plan(task)?.zip(seeds, |operands, seeds| (operands, seeds));
+    Some(ready.then(cost(&way_down, outline), move |(operands, mut seeds), progress| {
+        let mut history = vec![Natural::default(); before.len() as usize];
+        while let Some(entry) = seeds.next() {
+            history[(entry.index - way_down.window.first) as usize] = entry.count.to_natural();
+        }
+        let from_the_start = LimbRecurrence::new(&Equation::of(&operands, window.last), window, progress);
+        Counts::new(LimbRecurrence { history: history.into(), next: window.first as u64, ..from_the_start })
+    }))
+}
+
+fn outline(task: &Task) -> Option<Outline> {
+    let outline = task.modulus.is_none().then(|| Outline::new(task.model.pools(), task.window.last))?;
+    outline.fits_decimal_limbs(task.window.last).then_some(outline)
+}
+
+/// The steps from index 0 to the end of the window.
+fn cost(task: &Task, outline: Outline) -> Cost {
+    let below = task.with_all_below();
+    let (rows, words) = (below.window.len() as f64, below.words());
+    let nanos = |[for_row, for_word]: [f64; 2]| for_row + words * for_word;
+    let history = (outline.depth + 2.0).min(rows) * units::bytes(1.5 * task.sizes.peak(below.window) + 2.0);
+    units::power_digits(task.sizes.at(0))
+        + Cost::time(rows * (nanos(DIVISION_NANOS) + outline.terms * nanos(TERM_NANOS)))
+        + Cost::scattered(history)
+}
+
+struct LimbRecurrence {
+    lead: u64,
+    terms: Vec<Term<usize, i64>>,
+    depth: usize,
+    /// a(next), then the counts before it, as far back as the depth.
+    history: VecDeque<Natural>,
+    spare: Natural,
+    first: u64,
+    next: u64,
+    last: u64,
+    progress: Progress,
+}
+
+impl LimbRecurrence {
+    fn new(equation: &Equation, window: Window, progress: Progress) -> Self {
+        const FITS: &str = "the outline bounds the equation";
+        let narrow = |term: &Term| Term {
+            lag: term.lag as usize,
+            constant: term.constant.to_i64().expect(FITS),
+            slope: term.slope.to_i64().expect(FITS),
+        };
+        Self {
+            lead: equation.lead.to_u64().expect(FITS),
+            terms: equation.terms.iter().map(narrow).collect(),
+            depth: equation.depth() as usize,
+            history: VecDeque::from([equation.first.digits().to_natural()]),
+            spare: Natural::default(),
+            first: window.first as u64,
+            next: 0,
+            last: window.last as u64,
+            progress,
+        }
+    }
+
+    /// Computes a(next), for the `next` that was just advanced.
+    fn step(&mut self) {
+        let n = self.next;
+        let multiple = |term: &Term<usize, i64>| Multiple {
+            factor: term.constant + term.slope * n as i64,
+            number: self.history.get(term.lag - 1).map_or(NaturalRef::default(), Natural::view),
+        };
+        match &self.terms[..] {
+            // Fair dice: with the length known, the loop over the terms unrolls.
+            [a, b, c] => linear_step(&[a, b, c].map(multiple), self.lead * n, &mut self.spare),
+            terms => {
+                linear_step(&terms.iter().map(multiple).collect::<Vec<_>>(), self.lead * n, &mut self.spare)
+            }
+        }
+        let oldest = if self.history.len() >= self.depth { self.history.pop_back() } else { None };
+        self.history.push_front(std::mem::replace(&mut self.spare, oldest.unwrap_or_default()));
+    }
+}
+
+impl Source for LimbRecurrence {
+    fn fill(&mut self, block: &mut Block) {
+        while self.next <= self.last && !block.is_full() {
+            let count = self.history[0].view();
+            if self.next >= self.first && !count.is_zero() {
+                block.push(self.next.into(), count);
+            }
+            self.progress.report(self.next.into(), self.last.into());
+            self.next += 1;
+            if self.next <= self.last {
+                self.step();
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The size of a recurrence, bounded without deriving it.
+
+use crate::core::arith::linear_step::{DIVISOR_LIMIT, FACTOR_LIMIT};
+use crate::core::arith::powers::log2;
+use crate::core::cost::{Cost, units};
+use crate::core::kernel::operand;
+use crate::core::model::die::Form;
+use crate::core::model::pool::{End, Pool};
+
+/// Deriving an equation multiplies, and holds, about so many polynomials for each factor.
+const EQUATION_POLYNOMIALS: f64 = 4.0;
+/// Deriving the equation of one small polynomial.
+pub const EQUATION_SETUP: f64 = 1500.0;
+/// More than the logarithms here can be off by.
+const SLACK_BITS: f64 = 0.01;
+
+/// Upper bounds on the polynomial D of an [`Equation`](super::equation::Equation), or on one factor
+/// of it. The recurrence has a term for each of D's.
+#[derive(Clone, Copy, Default)]
+pub struct Outline {
+    pub terms: f64,
+    /// The degree, which is how far back the recurrence reaches.
+    pub depth: f64,
+    /// Of the magnitudes of the coefficients, added up.
+    pub coefficient_bits: f64,
+    lead_bits: f64,
+    /// The degree of each factor times its exponent, added up: E is at most so many times D.
+    power_depth: f64,
+    /// Deriving the equation.
+    pub setup: Cost,
+}
+
+impl Outline {
+    pub fn new(pools: &[Pool], last: u128) -> Self {
+        let mut outline = Self { terms: 1.0, ..Self::default() };
+        let mut differenced_step = None;
+        for pool in pools {
+            outline = outline.times(Self::of_pool(pool, last), last);
+            if pool.keep.is_none() && pool.die.shorter_form() == Form::Differenced {
+                let depth = pool.step.min(last) as f64;
+                outline.power_depth += depth * pool.count as f64;
+                // Pools with one step share their factor 1 − x^step.
+                if differenced_step.replace(pool.step) != Some(pool.step) {
+                    let difference = Self { terms: 2.0, depth, coefficient_bits: 1.0, ..Self::default() };
+                    outline = outline.times(difference, last);
+                }
+            }
+        }
+        outline
+    }
+
+    fn of_pool(pool: &Pool, last: u128) -> Self {
+        let (die, dice) = (&pool.die, operand::base(pool).count as f64);
+        let coefficient_bits = dice * log2(&die.weight());
+        let mut outline = Self {
+            terms: operand::base_terms(pool, last),
+            depth: operand::base(pool).span().min(last) as f64,
+            coefficient_bits,
+            lead_bits: match pool.keep {
+                Some(keep) if keep.end == End::Lowest => coefficient_bits,
+                _ => dice * log2(die.lowest_weight()),
+            },
+            power_depth: 0.0,
+            setup: Cost::time(EQUATION_SETUP),
+        };
+        if pool.keep.is_none() && die.shorter_form() == Form::Differenced {
+            // Terms past the last index are dropped, which leaves nothing of a huge die's 1 − x^f.
+            let ends = die.runs().iter().flat_map(|run| [run.first, run.last + 1]);
+            let mut lags: Vec<u128> =
+                ends.map(|face| face as u128 * pool.step).filter(|&lag| lag <= last).collect();
+            lags.dedup();
+            outline.terms = lags.len() as f64;
+            outline.depth = lags[lags.len() - 1] as f64;
+            outline.coefficient_bits = log2(&die.runs().iter().map(|run| &run.weight).sum()) + 1.0;
+        }
+        Self { power_depth: outline.depth * operand::exponent(pool) as f64, ..outline }
+    }
+
+    fn times(self, factor: Self, last: u128) -> Self {
+        let depth = (self.depth + factor.depth).min(last as f64);
+        let terms = (self.terms * factor.terms).min(depth + 1.0);
+        let coefficient_bits = self.coefficient_bits + factor.coefficient_bits;
+        let pair =
+            units::SPARSE_TERM + units::product(self.coefficient_bits / 64.0, factor.coefficient_bits / 64.0);
+        let product = Cost::new(
+            EQUATION_POLYNOMIALS * self.terms * factor.terms * pair,
+            EQUATION_POLYNOMIALS * terms * units::term_bytes(coefficient_bits / 64.0),
+        );
+        Self {
+            terms,
+            depth,
+            coefficient_bits,
+            lead_bits: self.lead_bits + factor.lead_bits,
+            power_depth: self.power_depth + factor.power_depth,
+            setup: self.setup.then(factor.setup).then(product),
+        }
+    }
+
+    /// Whether every step up to `last` is within the limits of the step on decimal limbs. The factor
+    /// of a(n − j) is E(j) − D(j) · (n − j), and the divisor is D(0) · n.
+    pub fn fits_decimal_limbs(&self, last: u128) -> bool {
+        let last = last.max(1) as f64;
+        self.coefficient_bits + (self.power_depth + last).log2() + SLACK_BITS
+            < f64::from(FACTOR_LIMIT.ilog2())
+            && self.lead_bits + last.log2() + SLACK_BITS < f64::from(DIVISOR_LIMIT.ilog2())
+    }
+}

@@ -1,0 +1,76 @@
+//! What it costs to turn counts into text.
+
+use super::Form;
+use crate::core::arith::fraction::SHORT_CANCELLING;
+use crate::core::arith::share::SHORT_DIGITS;
+use crate::core::cost::units::{self, DIGITS_PER_WORD};
+use crate::core::cost::{Cost, Sizes};
+use crate::core::kernel::Task;
+use crate::core::model::Window;
+use crate::core::stream::Cumulative;
+
+const ROW_NANOS: f64 = 12.0;
+const DIGIT_NANOS: f64 = 0.2;
+/// Rounding in machine words.
+const SHORT_ROUNDING_NANOS: f64 = 300.0;
+/// Rounding on big integers, in conversions of a number with as many digits.
+const CONVERSIONS_PER_ROUNDING: f64 = 6.0;
+/// Cancelling a long common factor, in conversions of the denominator.
+const CONVERSIONS_PER_CANCELLING: f64 = 3.0;
+/// What stands around a cell: a tab, or a name in quotes.
+const CELL_BYTES: f64 = 8.0;
+
+/// The sum of the counts in the task's window, in each of `forms`.
+pub fn count(task: &Task, forms: &[Form]) -> Cost {
+    let longest = (task.model.span() / 2).clamp(task.window.first, task.window.last);
+    row(&task.within(Window::at(longest)), forms) + denominator(task, forms)
+}
+
+/// A row for each reachable index in the task's window.
+pub fn rows(task: &Task, cumulative: Option<Cumulative>, forms: &[Form]) -> Cost {
+    let middle = task.model.span() / 2;
+    let row_at = |index: u128| {
+        let longest = match cumulative {
+            None => index,
+            Some(Cumulative::AtLeast) => index.max(middle),
+            Some(Cumulative::AtMost) => index.min(middle),
+        };
+        let sum = f64::from(task.model.sum_at(index).unsigned_abs().max(1).ilog10());
+        row(&task.within(Window::at(longest)), forms) + Cost { output: sum, ..Cost::default() }
+    };
+    let samples = task.window.samples();
+    let rows_each = task.reachable() / samples.len() as f64;
+    let rows = samples.map(row_at).fold(Cost::default(), Cost::then).repeated(rows_each);
+    rows.starting_with(row_at(task.window.first)) + denominator(task, forms)
+}
+
+fn denominator(task: &Task, forms: &[Form]) -> Cost {
+    if forms.contains(&Form::Fraction) { units::power_digits(task.sizes.total) } else { Cost::default() }
+}
+
+/// For the one count in the task's window.
+fn row(task: &Task, forms: &[Form]) -> Cost {
+    let (words, total) = (task.words(), task.sizes.total);
+    let cell = |work: Cost, length: f64| {
+        work + Cost { output: length + CELL_BYTES, ..Cost::new(length * DIGIT_NANOS, 3.0 * length) }
+    };
+    let cells = forms.iter().map(|form| match *form {
+        Form::Count => cell(Cost::default(), words * DIGITS_PER_WORD),
+        Form::Fraction => {
+            let shared = Sizes::shared_with_total(&task.model, task.window.first);
+            let cancelling = if shared > SHORT_CANCELLING as f64 {
+                units::conversion(total).repeated(CONVERSIONS_PER_CANCELLING)
+            } else {
+                let divisions = (task.model.pools().len() as f64 + 1.0 + 2.0 * shared) * (words + total);
+                Cost::time(SHORT_ROUNDING_NANOS + divisions * 2.0 * units::WORD_DIVISION)
+            };
+            cell(cancelling, (words + total - 2.0 * shared).max(1.0) * DIGITS_PER_WORD)
+        }
+        Form::Significant(digits @ ..=SHORT_DIGITS) => cell(Cost::time(SHORT_ROUNDING_NANOS), digits as f64),
+        Form::Significant(digits) | Form::Places(digits) => {
+            let long = units::conversion(digits as f64 / DIGITS_PER_WORD).repeated(CONVERSIONS_PER_ROUNDING);
+            cell(long + Cost::time(4.0 * SHORT_ROUNDING_NANOS), digits as f64)
+        }
+    });
+    cells.sum::<Cost>() + Cost::time(ROW_NANOS)
+}

@@ -1,0 +1,123 @@
+//! What a chart needs: where the distribution lies, and the chances of a few ranges of sums.
+
+use std::ops::RangeInclusive;
+
+use super::distribution::Distribution;
+use super::moments::Moments;
+use super::{Answer, Prepared, Query};
+use crate::core::arith::natural::Natural;
+use crate::core::cost::{Cost, Plan};
+use crate::core::error::Error;
+use crate::core::model::Window;
+
+/// Where the sums of a selection lie.
+pub struct Profile {
+    pub mean: Answer,
+    pub variance: Answer,
+    /// From the first to the last sum that the selection could hold; none if it holds none.
+    pub sums: Option<RangeInclusive<i128>>,
+    /// Any two sums differ by a multiple of this.
+    pub stride: u128,
+    /// The reachable sums in the selection, if they are few.
+    pub few_sums: Option<Vec<i128>>,
+    /// The highest sum at or below the mean that the stride allows.
+    pub centre: i128,
+    /// The standard deviation, roughly.
+    pub spread: f64,
+}
+
+impl Query<'_> {
+    /// So many sums as `most` are few.
+    pub(crate) fn prepare_profile(
+        &self,
+        sums: RangeInclusive<i128>,
+        most: usize,
+    ) -> Result<Prepared<Profile>, Error> {
+        let distribution = self.exact_distribution()?;
+        let (model, window) = (distribution.model().clone(), distribution.window(sums));
+        let listing =
+            window.map_or(Plan::free(Vec::new), |window| distribution.first_reachable(window, most + 1));
+        Ok(Moments::plan(&distribution.task(model.whole())).zip(listing, move |moments, listed| {
+            Ok(Profile {
+                mean: Answer::Exact(moments.mean_of_sum(&model)),
+                variance: Answer::Exact(moments.variance_of_sum(&model)),
+                sums: window.map(|window| model.sum_at(window.first)..=model.sum_at(window.last)),
+                stride: model.stride(),
+                few_sums: (listed.len() <= most)
+                    .then(|| listed.iter().map(|&index| model.sum_at(index)).collect()),
+                centre: model.sum_at(moments.centre()),
+                spread: moments.spread() * model.stride() as f64,
+            })
+        }))
+    }
+
+    /// The chance of each of `ranges`, which may overlap, to be rounded to about so many digits.
+    pub(crate) fn prepare_chances(
+        &self,
+        ranges: &[RangeInclusive<i128>],
+        digits: usize,
+    ) -> Result<Prepared<Vec<Answer>>, Error> {
+        let distribution = self.exact_distribution()?;
+        let windows = ranges.iter().map(|sums| distribution.window(sums.clone())).collect();
+        Ok(distribution.chances(windows, digits).map(Cost::default(), Ok))
+    }
+}
+
+impl Distribution {
+    /// Up to `most` reachable indices, from the start of `window`.
+    fn first_reachable(&self, window: Window, most: usize) -> Plan<Vec<u128>> {
+        if !self.model().may_have_gaps() {
+            return Plan::free(move || (window.first..=window.last).take(most).collect());
+        }
+        self.rows(window, None).map(Cost::default(), move |mut counts| {
+            std::iter::from_fn(|| Some(counts.next()?.index)).take(most).collect()
+        })
+    }
+
+    /// Each window on its own, or all of them from the pieces that their ends cut the indices into.
+    fn chances(&self, windows: Vec<Option<Window>>, digits: usize) -> Plan<Vec<Answer>> {
+        let mut cuts: Vec<u128> =
+            windows.iter().flatten().flat_map(|window| [window.first, window.last + 1]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        let pieces: Vec<Window> =
+            cuts.windows(2).map(|cut| Window { first: cut[0], last: cut[1] - 1 }).collect();
+
+        let distance =
+            |window: &Window| (self.model().span() / 2).abs_diff(window.first.midpoint(window.last));
+        let one_by_one = windows.iter().flatten().copied().min_by_key(distance).map(|typical| {
+            let windows = windows.clone();
+            self.probing(windows.len() as f64, typical, digits, move |distribution, progress| {
+                Plan::all(windows.into_iter().map(|window| distribution.chance(window, digits))).run(progress)
+            })
+        });
+        let distribution = self.clone();
+        let pieced = self.counts_of_pieces(&pieces).map(Cost::default(), move |counts| {
+            let count = |window: Option<Window>| {
+                let is_inside = |piece: &Window| {
+                    window.is_some_and(|whole| (whole.first..=whole.last).contains(&piece.first))
+                };
+                let mut sum = Natural::default();
+                pieces
+                    .iter()
+                    .zip(&counts)
+                    .filter(|(piece, _)| is_inside(piece))
+                    .for_each(|(_, count)| sum.add(count.view()));
+                distribution.exact_answer(sum)
+            };
+            windows.into_iter().map(count).collect()
+        });
+        pieced.or(one_by_one)
+    }
+
+    /// The outer pieces are often long tails, which a stream need not go through.
+    fn counts_of_pieces(&self, pieces: &[Window]) -> Plan<Vec<Natural>> {
+        let streamed = self.counts_in(pieces.to_vec());
+        let [low, inner @ .., high] = pieces else { return streamed };
+        let tails = Plan::all([*low, *high].map(|tail| self.count(Some(tail))));
+        streamed.or(tails.zip(self.counts_in(inner.to_vec()), |mut counts, inner| {
+            counts.splice(1..1, inner);
+            counts
+        }))
+    }
+}

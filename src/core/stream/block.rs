@@ -1,0 +1,96 @@
+//! Some counts of a stream, in a few allocations.
+
+use super::{Entry, Source};
+use crate::core::arith::natural::{NaturalList, NaturalRef};
+
+/// Large enough that waking the other thread once a block costs little.
+const BLOCK_BYTES: usize = 1 << 19;
+
+/// Counts at neighbouring indices, each in one word.
+#[derive(Clone, Copy)]
+pub struct WordRun<'a> {
+    pub first: u128,
+    pub counts: &'a [u64],
+}
+
+/// A source always fills its blocks in the same layout.
+pub enum Block {
+    /// Counts of any length, at any indices.
+    Listed { indices: Vec<u128>, counts: NaturalList },
+    /// A [`WordRun`], and room to spell one of its words out in decimal limbs.
+    Run { first: u128, counts: Vec<u64>, limbs: [u64; 2] },
+}
+
+impl Default for Block {
+    fn default() -> Self {
+        Self::Listed { indices: Vec::new(), counts: NaturalList::default() }
+    }
+}
+
+impl Block {
+    pub fn push(&mut self, index: u128, count: NaturalRef) {
+        let Self::Listed { indices, counts } = self else { unreachable!("a source keeps to one layout") };
+        indices.push(index);
+        counts.push(count);
+    }
+
+    /// `run` must go on from the words that are here.
+    pub fn extend_run(&mut self, run: WordRun) {
+        match self {
+            Self::Run { first, counts, .. } => {
+                *first = run.first - counts.len() as u128;
+                counts.extend_from_slice(run.counts);
+            }
+            Self::Listed { .. } => {
+                *self = Self::Run { first: run.first, counts: run.counts.into(), limbs: [0; 2] }
+            }
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        match self {
+            Self::Listed { indices, counts } => size_of_val(&indices[..]) + counts.bytes() >= BLOCK_BYTES,
+            Self::Run { counts, .. } => size_of_val(&counts[..]) >= BLOCK_BYTES,
+        }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Listed { indices, .. } => indices.len(),
+            Self::Run { counts, .. } => counts.len(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&mut self, position: usize) -> Option<Entry<'_>> {
+        Some(match self {
+            Self::Listed { indices, counts } => {
+                Entry { index: *indices.get(position)?, count: counts.get(position) }
+            }
+            Self::Run { first, counts, limbs } => Entry {
+                index: *first + position as u128,
+                count: NaturalRef::of_word(*counts.get(position)?, limbs),
+            },
+        })
+    }
+
+    /// None unless there are words from `position` on.
+    pub(super) fn run_from(&self, position: usize) -> Option<WordRun<'_>> {
+        let Self::Run { first, counts, .. } = self else { return None };
+        (position < counts.len())
+            .then(|| WordRun { first: first + position as u128, counts: &counts[position..] })
+    }
+
+    /// Replaces the counts with the next ones from `source`.
+    pub(super) fn refill(&mut self, source: &mut dyn Source) {
+        match self {
+            Self::Listed { indices, counts } => {
+                indices.clear();
+                counts.clear();
+            }
+            Self::Run { counts, .. } => counts.clear(),
+        }
+        source.fill(self);
+    }
+}
