@@ -44,21 +44,21 @@ pub trait Enclose {
 
     /// For a number from 0 up to but not including 1, which never rounds up to 1.
     fn significant_below_one(&self, digits: usize) -> Result<Rounded, Self::Failure> {
-        round(self, digits, |value| value.to_significant(digits).below_one(digits))
+        round(self, digits, |value| value.significant(digits).below_one(digits))
     }
 
     /// For a number that is not negative.
     fn significant(&self, digits: usize) -> Result<Rounded, Self::Failure> {
-        round(self, digits, |value| value.to_significant(digits))
+        round(self, digits, |value| value.significant(digits))
     }
 
     fn places(&self, places: usize) -> Result<Rounded, Self::Failure> {
-        round_to_places(self, places, places, |value| value.to_places(places))
+        round_to_places(self, places, places, |value| value.places(places))
     }
 
     /// Of the square root.
     fn root_places(&self, places: usize) -> Result<Rounded, Self::Failure> {
-        round_to_places(self, places, 2 * places, |value| value.root_to_places(places))
+        round_to_places(self, places, 2 * places, |value| value.root_places(places))
     }
 
     fn compare(&self, other: &Scaled) -> Result<Ordering, Self::Failure> {
@@ -74,7 +74,7 @@ fn round<E: Enclose + ?Sized>(
     digits: usize,
     verdict: impl Fn(Scaled) -> Rounded,
 ) -> Result<Rounded, E::Failure> {
-    let at_tie = |bound: Scaled| verdict(Scaled::from(&bound.to_significant(digits + TIE_DIGITS / 2)));
+    let at_tie = |bound: Scaled| verdict(Scaled::from(&bound.significant(digits + TIE_DIGITS / 2)));
     refine(number, digits, digits + TIE_DIGITS, &verdict, at_tie)
 }
 
@@ -84,7 +84,7 @@ fn round_to_places<E: Enclose + ?Sized>(
     places_of_tie: usize,
     verdict: impl Fn(Scaled) -> Rounded,
 ) -> Result<Rounded, E::Failure> {
-    let at_tie = |bound: Scaled| verdict(Scaled::from(&bound.to_places(places_of_tie + TIE_DIGITS / 2)));
+    let at_tie = |bound: Scaled| verdict(Scaled::from(&bound.places(places_of_tie + TIE_DIGITS / 2)));
     refine(number, places, places_of_tie + WHOLE_DIGITS + TIE_DIGITS, &verdict, at_tie)
 }
 

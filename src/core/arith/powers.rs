@@ -98,7 +98,7 @@ impl Powers {
     /// To so many digits, which are fewer than [`SHORT_PRECISION`]; for people only, as a tie may go either way.
     pub fn roughly(&self, digits: usize) -> Rounded {
         let Bounds { low, exponent, .. } = *self.short_bounds();
-        Scaled { exponent, ..Scaled::new(low, 1) }.to_significant(digits)
+        Scaled { exponent, ..Scaled::new(low, 1) }.significant(digits)
     }
 
     /// The first [`SHORT_PRECISION`] digits.

@@ -57,7 +57,7 @@ impl Scaled {
     }
 
     /// To so many significant digits. The number must not be negative.
-    pub fn to_significant(self, digits: usize) -> Rounded {
+    pub fn significant(self, digits: usize) -> Rounded {
         if self.numerator.is_zero() {
             return Rounded::ZERO;
         }
@@ -69,13 +69,13 @@ impl Scaled {
     }
 
     /// To so many places after the point.
-    pub fn to_places(self, places: usize) -> Rounded {
+    pub fn places(self, places: usize) -> Rounded {
         let Self { numerator, denominator, .. } = self.in_units_of(-(places as i128));
         Rounded::new(&nearest(numerator, denominator), -(places as i128))
     }
 
     /// The square root, to so many places after the point; 0 for a negative number.
-    pub fn root_to_places(self, places: usize) -> Rounded {
+    pub fn root_places(self, places: usize) -> Rounded {
         let Self { numerator, denominator, .. } = self.in_units_of(-2 * places as i128);
         let (square, rest) = (numerator.max(BigInt::ZERO) * 4u8).div_rem(&denominator);
         // The root is `halves` / 2 exactly, or else rounds as a quarter more than that does.

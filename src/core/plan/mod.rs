@@ -127,19 +127,18 @@ impl Choice {
     /// Each count as a question of its own.
     fn one_by_one(self, task: &Task) -> Option<Plan<Counts>> {
         let (task, window, keeps_zeros) = (task.clone(), task.window, task.modulus.is_some());
-        let count = move |index| {
-            let one = task.within(Window::at(index));
-            from_either_end(&one, |one| self.summed(one)).ok_or(one)
-        };
-        let samples: Vec<_> = window.samples().map(|index| count(index).ok()).collect::<Option<_>>()?;
+        let count = move |one: &Task| from_either_end(one, |one| self.summed(one));
+        let samples: Vec<_> =
+            window.samples().map(|index| count(&task.within(Window::at(index)))).collect::<Option<_>>()?;
         let (rows_each, samples) = (window.len() as f64 / samples.len() as f64, Plan::all(samples));
         let cost =
             samples.cost.repeated(rows_each) + Cost::time(PLANNING_NANOS).repeated(window.len() as f64);
-        let start = count(window.first).ok()?.cost;
+        let start = count(&task.within(Window::at(window.first)))?.cost;
         let plan = Plan::new(cost.starting_with(start), move |progress| {
             Counts::each((window.first..=window.last).filter_map(move |index| {
                 progress.report(index - window.first, window.len());
-                let count = count(index).unwrap_or_else(|one| one.total()).run(Progress::default());
+                let one = task.within(Window::at(index));
+                let count = count(&one).unwrap_or_else(|| one.total()).run(Progress::default());
                 (keeps_zeros || !count.view().is_zero()).then_some(Counted { index, count })
             }))
         });
