@@ -37,6 +37,7 @@ impl Unit {
     pub fn cell(self, answer: &Answer, digits: u16) -> Result<Cell<'_>, Error> {
         Ok(match answer.figure(self.form(digits))? {
             Figure::Count(count) => Cell::Count(count),
+            Figure::Residue(residue) => Cell::Text(residue.to_string().into()),
             Figure::Fraction(fraction) => Cell::Text(fraction.into()),
             Figure::Rounded(chance) if self == Self::Percent => Cell::Percent(chance.times_hundred().text()),
             Figure::Rounded(chance) => Cell::Number(chance.text()),

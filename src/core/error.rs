@@ -45,6 +45,14 @@ pub enum Error {
     #[error("chances and statistics need exact counts, not a modulus")]
     NeedsExactCounts,
 
+    /// A residue was asked for without a modulus, or under one that has no inverse for it.
+    #[error("a residue needs a modulus that shares no factor with the number of rolls")]
+    NoResidue,
+
+    /// Landing on a total was asked of dice that can make 0 or less.
+    #[error("to land on a total, every sum of the dice must be positive")]
+    SumsNotPositive,
+
     /// The estimated work, memory or output is past a limit. No work has been done.
     #[error("this would take {estimate}, and the limit is {limit}")]
     #[non_exhaustive]

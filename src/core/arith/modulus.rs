@@ -34,6 +34,12 @@ impl Modulus {
         self.0
     }
 
+    /// What `residue` times is 1.
+    pub(crate) fn inverse(self, residue: u128) -> Result<u64, Error> {
+        let inverse = if self.0 == 1 { Some(0) } else { residue.invm(&self.0) };
+        inverse.map(|inverse| inverse as u64).ok_or(Error::NoResidue)
+    }
+
     /// Splits off the power of 2, and of every other prime up to `largest_divisor`. Modulo the
     /// odd part that is left, all numbers up to `largest_divisor` have inverses.
     pub(crate) fn parts(self, largest_divisor: u128) -> Vec<Part> {

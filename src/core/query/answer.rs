@@ -1,20 +1,29 @@
 //! What a question gives, and the forms in which it can be read off.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use crate::core::arith::enclosure::Enclose;
+use crate::core::arith::modulus::Modulus;
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::ratio::Ratio;
+use crate::core::arith::ring::{Residues, Ring};
 use crate::core::arith::rounding::{Rounded, Scaled};
 use crate::core::error::Error;
+
+pub type Bounded = Arc<dyn Enclose<Failure = Error> + Send + Sync>;
 
 /// A number of rolls out of all of them; or a mean or a variance.
 #[derive(Clone)]
 pub enum Answer {
     /// If a count was asked for, that is the numerator.
     Exact(Ratio),
-    /// A count under a modulus.
-    Reduced(Natural),
+    /// Known by its bounds alone. As a chance, it lies strictly between 0 and 1.
+    Bounded(Bounded),
+    /// A count under a modulus; times `over_total`, it is the chance under that modulus.
+    Reduced { count: Natural, residues: Residues, over_total: u64 },
+    /// A count that is not the numerator of its chance.
+    Apart { count: Natural, chance: Box<Answer> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +36,21 @@ pub enum Form {
     /// To so many places after the point.
     #[expect(dead_code)]
     Places(usize),
+    /// The chance under the modulus: its numerator times the inverse of its denominator.
+    Residue,
+}
+
+impl Form {
+    /// Gives `modulus` back, if all of `forms` go with it.
+    pub(super) fn modulus_for(forms: &[Self], modulus: Option<Modulus>) -> Result<Option<Modulus>, Error> {
+        match modulus {
+            None if forms.contains(&Self::Residue) => Err(Error::NoResidue),
+            Some(_) if forms.iter().any(|form| !matches!(form, Self::Count | Self::Residue)) => {
+                Err(Error::NeedsExactCounts)
+            }
+            _ => Ok(modulus),
+        }
+    }
 }
 
 /// An answer in one form.
@@ -34,9 +58,15 @@ pub enum Figure<'a> {
     Count(NaturalRef<'a>),
     Fraction(String),
     Rounded(Rounded),
+    Residue(u64),
 }
 
 impl Answer {
+    /// `over_total` matters only to [`Form::Residue`].
+    pub(super) fn reduced(count: Natural, modulus: Modulus, over_total: u64) -> Self {
+        Self::Reduced { count, residues: Residues::new(modulus), over_total }
+    }
+
     /// `form` must be one of those that the question was prepared for.
     #[inline]
     pub fn figure(&self, form: Form) -> Result<Figure<'_>, Error> {
@@ -45,14 +75,22 @@ impl Answer {
             Form::Fraction => Figure::Fraction(self.ratio()?.to_string()),
             Form::Significant(digits) => Figure::Rounded(self.significant(digits)?),
             Form::Places(places) => Figure::Rounded(self.places(places)?),
+            Form::Residue => Figure::Residue(self.residue()),
         })
     }
 
+    /// Of a chance.
     pub fn significant(&self, digits: usize) -> Result<Rounded, Error> {
-        Ok(self.ratio()?.magnitude().rounded(digits))
+        match self.chance() {
+            Self::Bounded(chance) => chance.significant_below_one(digits),
+            other => Ok(other.ratio()?.magnitude().rounded(digits)),
+        }
     }
 
     pub fn places(&self, places: usize) -> Result<Rounded, Error> {
+        if let Self::Bounded(number) = self.chance() {
+            return number.places(places);
+        }
         let ratio = self.ratio()?;
         let Ok(rounded) = ratio.magnitude().places(places);
         Ok(ratio.with_sign(rounded))
@@ -60,35 +98,54 @@ impl Answer {
 
     /// The square root of a variance.
     pub fn root_places(&self, places: usize) -> Result<Rounded, Error> {
+        if let Self::Bounded(number) = self {
+            return number.root_places(places);
+        }
         let Ok(rounded) = self.ratio()?.magnitude().root_places(places);
         Ok(rounded)
     }
 
-    /// Orders the unrounded number that `form` shows against `other`.
+    /// Orders the unrounded count, residue or chance that `form` shows against `other`.
     pub fn compare(&self, form: Form, other: &Scaled) -> Result<Ordering, Error> {
-        if form == Form::Count {
-            return Ok(Scaled::new(self.count().to_biguint(), 1).compare(other));
+        match (form, self.chance()) {
+            (Form::Count, _) => Ok(Scaled::new(self.count().to_biguint(), 1).compare(other)),
+            (Form::Residue, _) => Ok(Scaled::new(self.residue(), 1).compare(other)),
+            // However close its bounds come to 1, the chance is below it.
+            (_, Self::Bounded(_)) if other.compare(&Scaled::new(1, 1)).is_ge() => Ok(Ordering::Less),
+            (_, Self::Bounded(chance)) => chance.compare(other),
+            (_, exact) => {
+                let Ok(order) = exact.ratio()?.magnitude().compare(other);
+                Ok(order)
+            }
         }
-        let Ok(order) = self.ratio()?.magnitude().compare(other);
-        Ok(order)
+    }
+
+    #[inline]
+    fn chance(&self) -> &Self {
+        if let Self::Apart { chance, .. } = self { chance } else { self }
     }
 
     fn ratio(&self) -> Result<&Ratio, Error> {
-        match self {
-            Self::Exact(ratio) => Ok(ratio),
-            Self::Reduced(_) => Err(Error::NeedsExactCounts),
-        }
+        if let Self::Exact(ratio) = self.chance() { Ok(ratio) } else { Err(Error::NeedsExactCounts) }
     }
 
     pub(super) fn into_ratio(self) -> Result<Ratio, Error> {
         self.ratio().cloned()
     }
 
+    fn residue(&self) -> u64 {
+        let Self::Reduced { count, residues, over_total } = self.chance() else {
+            unreachable!("a residue is prepared under a modulus")
+        };
+        residues.multiply(over_total, &residues.reduce(count.view()))
+    }
+
     #[inline]
     fn count(&self) -> NaturalRef<'_> {
         match self {
             Self::Exact(ratio) => ratio.magnitude().part,
-            Self::Reduced(count) => count.view(),
+            Self::Reduced { count, .. } | Self::Apart { count, .. } => count.view(),
+            Self::Bounded(_) => unreachable!("a count is never prepared from bounds"),
         }
     }
 
@@ -97,10 +154,11 @@ impl Answer {
     }
 
     #[inline]
-    pub(super) fn set_count(&mut self, count: NaturalRef) {
+    pub(super) fn set_count(&mut self, new: NaturalRef) {
         match self {
-            Self::Exact(ratio) => ratio.numerator_mut().set(count),
-            Self::Reduced(old) => old.set(count),
+            Self::Exact(ratio) => ratio.numerator_mut().set(new),
+            Self::Reduced { count, .. } | Self::Apart { count, .. } => count.set(new),
+            Self::Bounded(_) => unreachable!("a count is never prepared from bounds"),
         }
     }
 }

@@ -66,7 +66,7 @@ impl Distribution {
     /// The same, in whatever way serves all of `forms` best.
     pub fn answer(&self, window: Option<Window>, forms: &[Form]) -> Result<Plan<Answer>, Error> {
         let mut answer = self.blank_answer(forms)?;
-        let is_chance = !forms.contains(&Form::Count);
+        let is_chance = self.whole.modulus.is_none() && !forms.contains(&Form::Count);
         // A chance of 0 or 1 needs no digits of the number of all rolls.
         let certainty =
             |chance: u128| Plan::free(move || Answer::Exact(Ratio::new(chance.into(), Arc::default())));
@@ -87,11 +87,15 @@ impl Distribution {
 
     /// An answer of no rolls, which can be given any other count.
     pub fn blank_answer(&self, forms: &[Form]) -> Result<Answer, Error> {
-        match self.whole.modulus {
-            None => Ok(self.exact_answer(Natural::default())),
-            Some(_) if forms == [Form::Count] => Ok(Answer::Reduced(Natural::default())),
-            Some(_) => Err(Error::NeedsExactCounts),
-        }
+        let Some(modulus) = Form::modulus_for(forms, self.whole.modulus)? else {
+            return Ok(self.exact_answer(Natural::default()));
+        };
+        let over_total = if forms.contains(&Form::Residue) {
+            modulus.inverse(self.total.reduce(modulus.get()))?
+        } else {
+            0
+        };
+        Ok(Answer::reduced(Natural::default(), modulus, over_total))
     }
 
     pub fn exact_answer(&self, count: Natural) -> Answer {

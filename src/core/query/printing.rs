@@ -55,7 +55,7 @@ fn row(task: &Task, forms: &[Form]) -> Cost {
         work + Cost { output: length + CELL_BYTES, ..Cost::new(length * DIGIT_NANOS, 3.0 * length) }
     };
     let cells = forms.iter().map(|form| match *form {
-        Form::Count => cell(Cost::default(), words * DIGITS_PER_WORD),
+        Form::Count | Form::Residue => cell(Cost::default(), words * DIGITS_PER_WORD),
         Form::Fraction => {
             let shared = Sizes::shared_with_total(&task.model, task.window.first);
             let cancelling = if shared > SHORT_CANCELLING as f64 {
