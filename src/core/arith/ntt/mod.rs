@@ -1,0 +1,147 @@
+//! Products of polynomials under any modulus. Coefficients are residues, lowest degree first.
+//!
+//! The shorter factor, of s coefficients, is transformed once, at some size. A product modulo
+//! x^size − 1 with a stretch of the longer one spoils only its first s − 1 coefficients, so
+//! overlapping stretches give the rest. The size is the cheapest one; short factors go by schoolbook.
+//!
+//! Cost: about n log s for n coefficients.
+
+mod cyclic;
+#[cfg(test)]
+mod tests;
+mod transform;
+
+use super::modulus::Modulus;
+use super::ring::{Residues, Ring};
+pub use cyclic::Multiplier;
+use cyclic::prime_count;
+use transform::MIN_SIZE;
+
+/// Nanoseconds for a term and for a coefficient of a schoolbook product.
+const TERM: f64 = 0.8;
+const COEFFICIENT: f64 = 6.0;
+/// Nanoseconds, in each field, for a value at one level of a transform, for recombining a
+/// coefficient, and for setting up.
+const LEVEL: f64 = 0.16;
+const RECOMBINE: f64 = 2.5;
+const SET_UP: f64 = 250.0;
+
+/// What a product takes, its result included.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub nanoseconds: f64,
+    pub bytes: f64,
+}
+
+/// The first `length` coefficients of `left` · `right`, with zeros past its degree. Passing one slice
+/// twice saves a third of the time.
+pub fn product(left: &[u64], right: &[u64], length: usize, modulus: Modulus) -> Vec<u64> {
+    let (left, right) = (&left[..left.len().min(length)], &right[..right.len().min(length)]);
+    let (short, long) = if left.len() <= right.len() { (left, right) } else { (right, left) };
+    let mut product = Vec::with_capacity(length);
+    if !short.is_empty() {
+        let shape = Shape::new(short.len() as f64, long.len() as f64, length as f64);
+        match shape.cheapest(modulus).size {
+            None => by_schoolbook(short, long, shape.length as usize, modulus, &mut product),
+            Some(size) => {
+                by_transforms(short, long, shape.length as usize, size as usize, modulus, &mut product)
+            }
+        }
+    }
+    product.resize(length, 0);
+    product
+}
+
+/// The effort of [`product`] for factors of `left` and `right` coefficients, however many.
+pub fn effort(left: f64, right: f64, length: f64, modulus: Modulus) -> Effort {
+    let effort = Shape::new(left, right, length).cheapest(modulus).effort;
+    Effort { bytes: effort.bytes + 8.0 * length, ..effort }
+}
+
+/// The numbers of coefficients that matter in the factors and the product.
+#[derive(Clone, Copy)]
+struct Shape {
+    short: f64,
+    long: f64,
+    length: f64,
+}
+
+/// One way to multiply.
+struct Way {
+    /// Of the transforms; none for schoolbook.
+    size: Option<f64>,
+    effort: Effort,
+}
+
+impl Shape {
+    fn new(left: f64, right: f64, length: f64) -> Self {
+        let (short, long) = (left.min(right).min(length), left.max(right).min(length));
+        Self { short, long, length: length.min(short + long - 1.0).max(0.0) }
+    }
+
+    fn cheapest(self, modulus: Modulus) -> Way {
+        let Self { short, long, length } = self;
+        let whole = short + long - 1.0;
+        let terms = short * long - (whole - length).powi(2) / 2.0;
+        let nanoseconds = TERM * terms + COEFFICIENT * length;
+        let mut best = Way { size: None, effort: Effort { nanoseconds, bytes: 0.0 } };
+        if nanoseconds < SET_UP {
+            return best;
+        }
+        let primes = prime_count(short, modulus) as f64;
+        let levels = |length: f64| length.max(MIN_SIZE as f64).log2().ceil() as i32;
+        for levels in levels(short)..=levels(whole).min(levels(short) + 8) {
+            let size = 2f64.powi(levels);
+            let stretches = if whole <= size { 1.0 } else { (length / (size - short + 1.0)).ceil() };
+            let transforms = (1.0 + 2.0 * stretches) * (size * f64::from(levels) * LEVEL + SET_UP / 3.0);
+            let nanoseconds = primes * (transforms + RECOMBINE * length);
+            if nanoseconds < best.effort.nanoseconds {
+                // In each field: the roots, the shorter factor and a stretch.
+                best = Way { size: Some(size), effort: Effort { nanoseconds, bytes: primes * size * 20.0 } };
+            }
+        }
+        best
+    }
+}
+
+fn by_schoolbook(short: &[u64], long: &[u64], length: usize, modulus: Modulus, product: &mut Vec<u64>) {
+    let residues = Residues::new(modulus);
+    let word = ((1 << 64) % modulus.get()) as u64;
+    let weights = [residues.one(), word, residues.multiply(&word, &word)];
+    product.extend((0..length).map(|n| {
+        let (first, last) = (n.saturating_sub(long.len() - 1), n.min(short.len() - 1));
+        let (mut sum, mut carries) = (0u128, 0);
+        for (&left, &right) in short[first..=last].iter().zip(long[n - last..=n - first].iter().rev()) {
+            let (next, carry) = sum.overflowing_add(u128::from(left) * u128::from(right));
+            (sum, carries) = (next, carries + u64::from(carry));
+        }
+        let mut residue = 0;
+        for (limb, weight) in [sum as u64, (sum >> 64) as u64, carries].iter().zip(&weights) {
+            residues.add(&mut residue, &residues.multiply(limb, weight));
+        }
+        residue
+    }));
+}
+
+fn by_transforms(
+    short: &[u64],
+    long: &[u64],
+    length: usize,
+    size: usize,
+    modulus: Modulus,
+    product: &mut Vec<u64>,
+) {
+    let multiplier = Multiplier::new(short, size, modulus);
+    let overlap = short.len() - 1;
+    if long.len() + overlap <= size {
+        if std::ptr::eq(short, long) {
+            return multiplier.square(0..length, product);
+        }
+        return multiplier.times(long, 0..length, product);
+    }
+    for first in (0..length).step_by(size - overlap) {
+        let end = length.min(first + size - overlap);
+        let start = first.saturating_sub(overlap);
+        multiplier.times(&long[start..end.min(long.len())], first - start..end - start, product);
+    }
+}
