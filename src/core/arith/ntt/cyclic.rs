@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::transform::{FIELD_BITS, FIELDS, Field, Transform};
+use super::transform::{FIELD_BITS, FIELDS, Field, MIN_SIZE, Transform};
+use super::{Effort, levels};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::ring::{Residues, Ring};
 
@@ -44,7 +45,17 @@ struct Image {
 }
 
 impl Multiplier {
-    /// `size` is a power of two, at least 4 and at least as long as any factor.
+    /// The least size that holds `length` coefficients.
+    pub fn size_for(length: usize) -> usize {
+        length.next_power_of_two().max(MIN_SIZE)
+    }
+
+    /// Of a multiplier that fills its size, and so many `products` with it.
+    pub fn effort(length: f64, products: f64, modulus: Modulus) -> Effort {
+        Effort::cyclic(levels(length), products, products * length, prime_count(length, modulus))
+    }
+
+    /// `size` is from [`Self::size_for`], and holds any factor.
     pub fn new(factor: &[u64], size: usize, modulus: Modulus) -> Self {
         let image = |field| {
             let transform = Transform::new(field, size);
@@ -76,14 +87,14 @@ impl Multiplier {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn multiply(field: &Field, values: &mut [f64], factors: &[f64]) {
     for (value, &factor) in values.iter_mut().zip(factors) {
         *value = field.multiply(*value, factor);
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn square(field: &Field, values: &mut [f64]) {
     for value in values {
         *value = field.multiply(*value, *value);
@@ -112,7 +123,7 @@ fn recombine(mut images: Vec<Vec<f64>>, wanted: Range<usize>, residues: Residues
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn scale_digits(field: &Field, digits: &mut [f64], scale: f64) {
     for digit in digits {
         *digit = least(field, field.multiply(*digit, scale));
@@ -120,7 +131,7 @@ fn scale_digits(field: &Field, digits: &mut [f64], scale: f64) {
 }
 
 /// Takes off a lower digit, and divides by its prime.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn remove_digits(field: &Field, digits: &mut [f64], lower: &[f64], inverse: f64) {
     for (digit, lower) in digits.iter_mut().zip(lower) {
         *digit = least(field, field.multiply(*digit - lower, inverse));

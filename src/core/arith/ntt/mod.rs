@@ -33,6 +33,21 @@ pub struct Effort {
     pub bytes: f64,
 }
 
+impl Effort {
+    /// So many `products` with one [`Multiplier`] of size 2^`levels`, for `length` coefficients in all.
+    fn cyclic(levels: i32, products: f64, length: f64, primes: usize) -> Self {
+        let (size, primes) = (2f64.powi(levels), primes as f64);
+        let transforms = (1.0 + 2.0 * products) * (size * f64::from(levels) * LEVEL + SET_UP / 3.0);
+        // Each field holds half a size of roots, the multiplier and a product.
+        Self { nanoseconds: primes * (transforms + RECOMBINE * length), bytes: primes * 2.5 * size * 8.0 }
+    }
+}
+
+/// Of the least transform that holds `length` coefficients.
+fn levels(length: f64) -> i32 {
+    length.max(MIN_SIZE as f64).log2().ceil() as i32
+}
+
 /// The first `length` coefficients of `left` · `right`, with zeros past its degree. Passing one slice
 /// twice saves a third of the time.
 pub fn product(left: &[u64], right: &[u64], length: usize, modulus: Modulus) -> Vec<u64> {
@@ -88,16 +103,13 @@ impl Shape {
         if nanoseconds < SET_UP {
             return best;
         }
-        let primes = prime_count(short, modulus) as f64;
-        let levels = |length: f64| length.max(MIN_SIZE as f64).log2().ceil() as i32;
+        let primes = prime_count(short, modulus);
         for levels in levels(short)..=levels(whole).min(levels(short) + 8) {
             let size = 2f64.powi(levels);
             let stretches = if whole <= size { 1.0 } else { (length / (size - short + 1.0)).ceil() };
-            let transforms = (1.0 + 2.0 * stretches) * (size * f64::from(levels) * LEVEL + SET_UP / 3.0);
-            let nanoseconds = primes * (transforms + RECOMBINE * length);
-            if nanoseconds < best.effort.nanoseconds {
-                // In each field: the roots, the shorter factor and a stretch.
-                best = Way { size: Some(size), effort: Effort { nanoseconds, bytes: primes * size * 20.0 } };
+            let effort = Effort::cyclic(levels, stretches, length, primes);
+            if effort.nanoseconds < best.effort.nanoseconds {
+                best = Way { size: Some(size), effort };
             }
         }
         best

@@ -103,7 +103,7 @@ impl Transform {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn roots(field: &Field, count: usize) -> Vec<f64> {
     let mut roots = vec![1.0; count];
     for level in 0..count.ilog2() as usize {
@@ -115,7 +115,7 @@ fn roots(field: &Field, count: usize) -> Vec<f64> {
     roots
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn load(field: &Field, words: &[u64], size: usize) -> Vec<f64> {
     const LOW: u64 = u32::MAX as u64;
     let mut values = vec![0.0; size];
@@ -126,7 +126,7 @@ fn load(field: &Field, words: &[u64], size: usize) -> Vec<f64> {
 }
 
 /// Takes block number `block` of its level down to values.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn split(transform: &Transform, values: &mut [f64], block: usize) {
     let size = values.len();
     if size.ilog2() % 2 == 1 {
@@ -147,7 +147,7 @@ fn split(transform: &Transform, values: &mut [f64], block: usize) {
 }
 
 /// The steps of [`split`], transposed and in reverse.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn join(transform: &Transform, values: &mut [f64], block: usize) {
     let size = values.len();
     if size.ilog2() % 2 == 1 {
