@@ -5,6 +5,7 @@ use num_modular::Normalized2by1Divisor;
 
 use super::modulus::Modulus;
 use super::natural::{BASE, NaturalRef};
+use super::ntt;
 use crate::core::progress::Progress;
 
 /// Addition, subtraction and multiplication; never division.
@@ -80,6 +81,10 @@ impl Residues {
         Self { modulus, divisor: normalized.map(Normalized2by1Divisor::<u64>::new) }
     }
 
+    pub fn modulus(&self) -> Modulus {
+        Modulus::new(u128::from(self.modulus.wrapping_sub(1)) + 1).expect("it was made from one")
+    }
+
     pub fn reduce(&self, number: NaturalRef) -> u64 {
         self.reduce_digits(number.limbs.iter().copied(), BASE)
     }
@@ -127,5 +132,11 @@ impl Ring for Residues {
         let shift = self.modulus.leading_zeros();
         let (_, remainder) = divisor.div_rem_2by1(u128::from(*left) * u128::from(right << shift));
         remainder >> shift
+    }
+
+    fn convolve(&self, left: &[u64], right: &[u64], cells: usize, progress: &Progress) -> Vec<u64> {
+        let sums = ntt::product(left, right, (left.len() + right.len() - 1).min(cells), self.modulus());
+        progress.report(1, 1);
+        sums
     }
 }

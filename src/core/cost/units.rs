@@ -4,6 +4,7 @@
 
 use super::Cost;
 use crate::core::arith::modulus::Modulus;
+use crate::core::arith::ntt;
 
 pub const WORD_BYTES: f64 = 8.0;
 pub const DIGITS_PER_WORD: f64 = 19.27;
@@ -79,12 +80,16 @@ pub struct Series {
 
 /// The first `cells` counts of a convolution.
 pub fn convolution(left: Series, right: Series, cells: f64, modulus: Option<Modulus>) -> Cost {
+    if let Some(modulus) = modulus {
+        let effort = ntt::effort(left.cells, right.cells, cells.min(left.cells + right.cells), modulus);
+        return Cost::new(effort.nanoseconds, effort.bytes + (left.cells + right.cells) * WORD_BYTES);
+    }
     let past_the_end = (left.cells + right.cells - cells).max(0.0);
     let pairs = left.cells * right.cells - past_the_end * past_the_end / 2.0;
     let words = left.words + right.words;
-    let (pair, cell_bytes) = match modulus {
-        Some(_) => (MODULAR_PRODUCT + MODULAR_ADDITION, WORD_BYTES),
-        None => (product(0.75 * left.words, 0.75 * right.words) + addition(words), bytes(words)),
-    };
-    Cost::new(pairs.max(cells.min(left.cells + right.cells)) * pair, (left.cells + right.cells) * cell_bytes)
+    let pair = product(0.75 * left.words, 0.75 * right.words) + addition(words);
+    Cost::new(
+        pairs.max(cells.min(left.cells + right.cells)) * pair,
+        (left.cells + right.cells) * bytes(words),
+    )
 }

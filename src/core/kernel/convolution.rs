@@ -3,7 +3,8 @@
 //! The counts for d dice are those for d/2 dice convolved with themselves, and with one more die
 //! if d is odd: P(d) = P(d/2)² · P(d mod 2). Unlike pools are convolved half with half.
 //!
-//! Cost: one convolution at each of log d levels, of up to `last` + 1 counts each.
+//! Cost: one convolution at each of log d levels, of up to `last` + 1 counts each. Under a
+//! modulus that takes about `last` · log `last` steps, by transforms; exactly, `last`² products.
 
 use super::Task;
 use super::dense::{self, Array};
