@@ -8,6 +8,7 @@ pub mod fraction;
 pub mod linear_step;
 pub mod modulus;
 pub mod natural;
+pub mod ntt;
 pub mod polynomial;
 pub mod powers;
 pub mod primes;
