@@ -81,6 +81,15 @@ fn questions() -> Vec<Question> {
         ask("4d100000kh3", All, None),
         ask("40d[1,2,2,3,5,8,13]kh20", All, None),
         ask("500d20kh250", All, PRIME),
+        ask("20000d6kh10000", All, PRIME),
+        ask("100000d6dl1", Middle, None),
+        ask("300000d6dl3", Middle, PRIME),
+        ask("300000d6dl1", All, PRIME),
+        ask("1000000d6kh1", Highest(1), None),
+        ask("1000000d10cs>=8", Middle, None),
+        ask("100000d10cs>=8", Lowest(30_000), None),
+        ask("10000000d6cs>=5", Middle, Some(1 << 32)),
+        ask("3000000d6cs>=5", All, Some(1 << 32)),
         ask("1000000000d1000kh10", All, PRIME),
     ]
 }

@@ -42,7 +42,7 @@ fn pool() -> impl Strategy<Value = Case> {
             let oracle = Distribution::repeated(count.into(), &faces).times(scale);
             return Case { text: format!("{scale}*{count}d[{listed}]"), oracle };
         }
-        let (rolled, kept) = (count % 3 + 2, times % (count as usize % 3 + 1) + 1);
+        let (rolled, kept) = (count % 4 + 2, (times + count as usize / 4) % (count as usize % 4 + 1) + 1);
         let roll = Distribution::enumerate(rolled, &faces, |roll| {
             roll.sort_by_key(|&face| if kind == 0 { -face } else { face });
             scale * roll[..kept].iter().sum::<i128>()

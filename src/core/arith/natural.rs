@@ -141,6 +141,12 @@ impl<'a> NaturalRef<'a> {
         Natural { limbs: self.limbs.to_vec() }
     }
 
+    /// For a number that is known to fit, as a residue does.
+    #[inline]
+    pub fn to_word(self) -> u64 {
+        self.limbs.iter().rev().fold(0, |word, limb| word * BASE + limb)
+    }
+
     pub fn to_u128(self) -> Option<u128> {
         let append = |value: u128, &limb: &u64| value.checked_mul(BASE.into())?.checked_add(limb.into());
         self.limbs.iter().rev().try_fold(0, append)

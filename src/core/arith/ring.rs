@@ -89,6 +89,14 @@ impl Residues {
         self.reduce_digits(number.limbs.iter().copied(), BASE)
     }
 
+    /// `base` must be reduced.
+    pub fn power(&self, base: u64, exponent: u64) -> u64 {
+        (0..u64::BITS - exponent.leading_zeros()).rev().fold(self.one(), |power, bit| {
+            let square = self.multiply(&power, &power);
+            if exponent >> bit & 1 == 1 { self.multiply(&square, &base) } else { square }
+        })
+    }
+
     /// The digits come lowest first.
     fn reduce_digits(&self, digits: impl DoubleEndedIterator<Item = u64>, base: u64) -> u64 {
         let one = self.one();

@@ -1,49 +1,85 @@
 //! A running total of counts, exact or under a modulus.
 
+use num_bigint::BigUint;
+
+use super::linear_step::{FACTOR_LIMIT, Multiple, linear_step};
 use super::modulus::Modulus;
 use super::natural::{Natural, NaturalRef};
+use super::ring::{Residues, Ring};
 
+/// Under a modulus, every count that it is given must be reduced.
 #[derive(Clone, Debug)]
-pub struct Tally {
-    value: Natural,
-    modulus: Option<Natural>,
+pub enum Tally {
+    Exact(Natural),
+    /// The limbs are room to spell the residue out.
+    Reduced {
+        residue: u64,
+        residues: Residues,
+        limbs: [u64; 2],
+    },
 }
 
 impl Tally {
-    /// Starts at 0. Under a modulus, every count that it is given must be reduced.
     pub fn new(modulus: Option<Modulus>) -> Self {
         Self::starting_at(Natural::default(), modulus)
     }
 
     pub fn starting_at(value: Natural, modulus: Option<Modulus>) -> Self {
-        Self { value, modulus: modulus.map(|modulus| modulus.get().into()) }
+        match modulus.map(Residues::new) {
+            None => Self::Exact(value),
+            Some(residues) => Self::Reduced { residue: value.view().to_word(), residues, limbs: [0; 2] },
+        }
     }
 
     pub fn difference(whole: Natural, part: &Natural, modulus: Option<Modulus>) -> Natural {
         let mut tally = Self::starting_at(whole, modulus);
         tally.subtract(part.view());
-        tally.value
+        tally.into_natural()
     }
 
+    #[inline]
     pub fn add(&mut self, count: NaturalRef) {
-        self.value.add(count);
-        if let Some(modulus) = self.modulus.as_ref().filter(|modulus| self.value.view() >= modulus.view()) {
-            self.value.subtract(modulus.view());
+        match self {
+            Self::Exact(value) => value.add(count),
+            Self::Reduced { residue, residues, .. } => residues.add(residue, &count.to_word()),
         }
     }
 
+    #[inline]
     pub fn subtract(&mut self, count: NaturalRef) {
-        if let Some(modulus) = self.modulus.as_ref().filter(|_| self.value.view() < count) {
-            self.value.add(modulus.view());
+        match self {
+            Self::Exact(value) => value.subtract(count),
+            Self::Reduced { residue, residues, .. } => residues.subtract(residue, &count.to_word()),
         }
-        self.value.subtract(count);
     }
 
-    pub fn view(&self) -> NaturalRef<'_> {
-        self.value.view()
+    /// `factor` times `count`, as this tally takes it.
+    pub fn multiple(&self, count: NaturalRef, factor: &BigUint) -> Natural {
+        if let Self::Reduced { residues, .. } = self {
+            return u128::from(residues.multiply(&count.to_word(), &residues.lift(factor))).into();
+        }
+        let mut multiple = Natural::default();
+        match u64::try_from(factor) {
+            Ok(factor @ ..FACTOR_LIMIT) => {
+                linear_step(&[Multiple { factor: factor as i64, number: count }], 1, &mut multiple)
+            }
+            _ => multiple = Natural::from(&(count.to_biguint() * factor)),
+        }
+        multiple
+    }
+
+    #[inline]
+    pub fn view(&mut self) -> NaturalRef<'_> {
+        match self {
+            Self::Exact(value) => value.view(),
+            Self::Reduced { residue, limbs, .. } => NaturalRef::of_word(*residue, limbs),
+        }
     }
 
     pub fn into_natural(self) -> Natural {
-        self.value
+        match self {
+            Self::Exact(value) => value,
+            Self::Reduced { residue, .. } => u128::from(residue).into(),
+        }
     }
 }

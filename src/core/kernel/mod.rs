@@ -16,6 +16,7 @@ pub mod recurrence;
 pub mod rolling;
 pub mod sliding_window;
 pub mod sparse_product;
+pub mod successes;
 
 use super::arith::modulus::Modulus;
 use super::arith::natural::Natural;

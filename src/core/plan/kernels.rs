@@ -2,7 +2,7 @@
 
 use crate::core::arith::natural::Natural;
 use crate::core::cost::{Label, Plan};
-use crate::core::kernel::{self, Task, inclusion_exclusion, keep, recurrence};
+use crate::core::kernel::{self, Task, inclusion_exclusion, keep, recurrence, successes};
 use crate::core::method::Method::{
     self, Auto, Convolution, InclusionExclusion, Recurrence, Rolling, SlidingWindow,
 };
@@ -22,6 +22,10 @@ pub const SUMMING: &[Kernel<Natural>] = &[
     kernel("modular inclusion-exclusion", InclusionExclusion, inclusion_exclusion::modular::plan),
     kernel("inclusion-exclusion afresh", InclusionExclusion, inclusion_exclusion::afresh::plan),
     kernel("inclusion-exclusion by splitting", InclusionExclusion, inclusion_exclusion::splitting::plan),
+    kernel("modular successes", Auto, successes::plan_modular),
+    kernel("successes by splitting", Auto, successes::plan_exact),
+    kernel("keep one", Auto, keep::one::plan),
+    kernel("total with few dropped", Auto, keep::few_dropped::plan_total),
 ];
 
 /// The kernels that give a window's counts one by one.
@@ -31,6 +35,9 @@ pub const STREAMING: &[Kernel<Counts>] = &[
     kernel("returning recurrence", Recurrence, recurrence::limbs::plan_returning),
     kernel("sparse recurrence", Recurrence, recurrence::sparse::plan),
     kernel("sparse keep", Auto, keep::sparse::plan),
+    kernel("rows with few dropped", Auto, keep::few_dropped::plan_stream),
+    kernel("keep by composition", Auto, keep::composition::plan),
+    kernel("rows of successes", Auto, successes::plan_stream),
     kernel("sparse product", Auto, kernel::sparse_product::plan),
     kernel("sliding window", SlidingWindow, kernel::sliding_window::plan),
     kernel("rolling array", Rolling, kernel::rolling::plan),

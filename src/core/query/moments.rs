@@ -8,11 +8,11 @@ use num_traits::{Pow, ToPrimitive};
 
 use crate::core::arith::powers::{Power, Powers};
 use crate::core::arith::ratio::Ratio;
-use crate::core::cost::{Cost, Plan, units};
+use crate::core::cost::{Cost, Plan, Sizes, units};
 use crate::core::kernel::{Task, operand};
 use crate::core::model::Model;
-use crate::core::model::die::Die;
-use crate::core::model::pool::Pool;
+use crate::core::model::die::Run;
+use crate::core::model::pool::{End, Pool};
 use crate::core::stream::Counts;
 
 /// The moments of the index.
@@ -37,12 +37,9 @@ struct PowerSums {
 impl Moments {
     pub fn plan(task: &Task) -> Plan<Self> {
         let of_pool = |pool: &Pool| {
-            let Some(_) = pool.keep else {
-                let die = pool.die.clone();
-                return Plan::new(Cost::time(2e3 * die.runs().len() as f64), move |_| {
-                    PowerSums::of_die(&die)
-                });
-            };
+            if pool.keep.is_none_or(|keep| keep.count == 1) {
+                return PowerSums::of_one_die(operand::base(pool));
+            }
             let roll = task.about(Model::of_pools(vec![Pool { step: 1, ..operand::base(pool) }]));
             let cost = units::conversion(roll.words()).repeated(roll.reachable())
                 + units::power_digits(2.0 * roll.sizes.total).repeated(4.0);
@@ -117,18 +114,41 @@ impl Quotient {
 }
 
 impl PowerSums {
-    fn of_die(die: &Die) -> Self {
-        // The sums of k and of k² for k below n.
-        let values_below = |n: &BigInt| n * (n - 1) / 2;
-        let squares_below = |n: &BigInt| n * (n - 1) * (2 * n - 1) / 6;
-        let mut sums = Self::default();
-        for run in die.runs() {
-            let (start, end, weight) =
-                (run.first.into(), (run.last + 1).into(), BigInt::from(run.weight.clone()));
-            sums.values += (values_below(&end) - values_below(&start)) * &weight;
-            sums.squares += (squares_below(&end) - squares_below(&start)) * weight;
-        }
-        sums
+    /// For a die, or for the best of some dice. Along a run of faces, the rolls whose best is v are a
+    /// polynomial in v, so a few faces of each run give the whole of it.
+    fn of_one_die(pool: Pool) -> Plan<Self> {
+        let points = |run: &Run| run.len().min(pool.count + 2) as f64;
+        let words = Sizes::of(std::slice::from_ref(&pool)).total + 2.0;
+        let of_run = |run: &Run| {
+            points(run) * (8.0 * units::product_tree(words) + 2.0 * points(run) * units::addition(words))
+        };
+        let cost = Cost::time(pool.die.runs().iter().map(of_run).sum())
+            + units::power_digits(2.0 * words).repeated(4.0);
+        Plan::new(cost, move |_| {
+            let (mut sums, mut worse) = (Self::default(), BigInt::ZERO);
+            let mut runs: Vec<&Run> = pool.die.runs().iter().collect();
+            let from_the_top = pool.keep.is_some_and(|keep| keep.end == End::Lowest);
+            if from_the_top {
+                runs.reverse();
+            }
+            for run in runs {
+                let weight = BigInt::from(run.weight.clone());
+                let no_better = |faces: u64| Pow::pow(&worse + &weight * faces, pool.count);
+                let value = |position: u64| {
+                    if from_the_top { run.last - position as i64 } else { run.first + position as i64 }
+                };
+                let positions = 0..run.len().min(pool.count + 2);
+                let values: Vec<BigInt> =
+                    positions.clone().map(|at| (no_better(at + 1) - no_better(at)) * value(at)).collect();
+                sums.squares += polynomial_sum(
+                    positions.zip(&values).map(|(at, sum)| sum * value(at)).collect(),
+                    run.len(),
+                );
+                sums.values += polynomial_sum(values, run.len());
+                worse += weight * run.len();
+            }
+            sums
+        })
     }
 
     fn of_counts(mut counts: Counts) -> Self {
@@ -140,4 +160,21 @@ impl PowerSums {
         }
         sums
     }
+}
+
+/// The sum of a polynomial at 0 to `length` − 1, given its first values: more of them than its degree,
+/// or all. By Newton's formula it is the sum of the ith difference at 0 times C(length, i + 1).
+fn polynomial_sum(mut differences: Vec<BigInt>, length: u64) -> BigInt {
+    if differences.len() as u64 == length {
+        return differences.into_iter().sum();
+    }
+    let (mut sum, mut choices) = (BigInt::ZERO, BigInt::ONE);
+    for order in 0..differences.len() {
+        choices = choices * (length - order as u64) / (order + 1);
+        sum += &differences[order] * &choices;
+        for position in (order + 1..differences.len()).rev() {
+            differences[position] = &differences[position] - &differences[position - 1];
+        }
+    }
+    sum
 }

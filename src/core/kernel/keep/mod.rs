@@ -7,6 +7,11 @@
 //! ```text
 //! P = sum over j and v of  C(n, j) · G(v, n − j) · x^((k − j) v) · B(v)^j
 //! ```
+//!
+//! [`sparse`] and [`composition`] add that up. [`one`] and [`few_dropped`] have shorter formulas.
 
+pub mod composition;
+pub mod few_dropped;
+pub mod one;
 pub mod sparse;
 mod ways;

@@ -1,0 +1,92 @@
+//! The formula in [`super`] under a modulus, by fast products of polynomials.
+//!
+//! Keeping the highest, let Q = B(v) / x^v. The terms of one v are then x^(kv) times a polynomial in Q,
+//! with coefficients c(j). Its upper half has the factor Q^(k/2), and each half is found in the same
+//! way, from the powers Q, Q², Q⁴, ...
+//!
+//! Cost: for each of f faces, log k levels of products that are f · k counts long in all.
+
+use super::ways::{self, Ways};
+use crate::core::arith::ring::{Residues, Ring};
+use crate::core::cost::units::{self, Series};
+use crate::core::cost::{Cost, Plan};
+use crate::core::kernel::Task;
+use crate::core::model::Window;
+use crate::core::model::die::Form;
+use crate::core::model::pool::{End, KeptRoll};
+use crate::core::progress::Progress;
+use crate::core::stream::Counts;
+
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let (modulus, roll) =
+        (task.modulus?, task.model.kept_roll().filter(|roll| roll.keep.end == End::Highest)?);
+    let (cost, task) = (cost(roll, task), task.clone());
+    Some(Plan::new(cost, move |progress| {
+        let (roll, ring) = (task.model.kept_roll().expect("it was planned as one"), Residues::new(modulus));
+        let mut ways = Ways::new(roll, task.window.last, task.modulus);
+        let mut coefficients = vec![vec![0; roll.keep.count as usize]; ways.faces.len()];
+        while let Some(better) = ways.one_fewer_better() {
+            for (own, face) in coefficients.iter_mut().zip(&ways.faces) {
+                own[better.count as usize] = ring.lift(better.coefficient(face).magnitude());
+            }
+        }
+
+        let mut counts = vec![0; task.window.last as usize + 1];
+        for (done, (face, own)) in ways.faces.iter().zip(&coefficients).enumerate() {
+            let from_lowest = &mut counts[roll.keep.count as usize * face.value as usize..];
+            let powers = powers_of_better(&ring, roll, face.value, from_lowest.len());
+            let terms = compose(&ring, own, &powers, from_lowest.len());
+            from_lowest.iter_mut().zip(&terms).for_each(|(count, term)| ring.add(count, term));
+            progress.report(done as u128 + 1, ways.faces.len() as u128);
+        }
+        Counts::of_words(task.window.first, counts.split_off(task.window.first as usize))
+    }))
+}
+
+/// Q, Q², Q⁴, ..., with exponents below k, in `cells` cells at most.
+fn powers_of_better(ring: &Residues, roll: KeptRoll, face: i64, cells: usize) -> Vec<Vec<u64>> {
+    let mut better = vec![0; cells.min((roll.die.highest() - face) as usize + 1)];
+    let faces = roll.die.within(face + 1..=face + better.len() as i64 - 1);
+    for (&value, weight) in faces.polynomial(1, Form::Plain).terms() {
+        better[value as usize - face as usize] = ring.lift(weight.magnitude());
+    }
+    let mut powers = vec![better];
+    while 1 << powers.len() < roll.keep.count {
+        let last = &powers[powers.len() - 1];
+        powers.push(ring.convolve(last, last, cells, &Progress::default()));
+    }
+    powers
+}
+
+/// The sum of c(j) · Q^j.
+fn compose(ring: &Residues, coefficients: &[u64], powers: &[Vec<u64>], cells: usize) -> Vec<u64> {
+    let Some(level) = (coefficients.len() - 1).checked_ilog2() else { return coefficients.to_vec() };
+    let (lower, upper) = coefficients.split_at(1 << level);
+    let upper = compose(ring, upper, powers, cells);
+    let mut sum = ring.convolve(&upper, &powers[level as usize], cells, &Progress::default());
+    sum.iter_mut().zip(compose(ring, lower, powers, cells)).for_each(|(sum, term)| ring.add(sum, &term));
+    sum
+}
+
+fn cost(roll: KeptRoll, task: &Task) -> Cost {
+    let (kept, cells) = (roll.keep.count as f64, task.window.last as f64 + 1.0);
+    let faces = roll.die.up_to(ways::last_face(roll, task.window.last));
+    let positions = Window::up_to(u128::from(faces.value_count()) - 1);
+    let of_face = |position: u128| {
+        let width = (roll.die.highest() - faces.value_at(position as u64)) as f64;
+        let level = |level: u32| {
+            let half = Series { cells: cells.min(width * 2f64.powi(level as i32) + 1.0), words: 1.0 };
+            let product =
+                units::convolution(half, half, cells, task.modulus) + Cost::time(3.0 * units::STREAMED_ROW);
+            product.repeated(1.0 + kept / 2f64.powi(level as i32 + 1))
+        };
+        (0..=roll.keep.count.ilog2())
+            .map(level)
+            .fold(Cost::time(cells.min(width) * units::SPARSE_TERM), Cost::then)
+    };
+    let sampled = positions.samples().map(of_face).fold(Cost::default(), Cost::then);
+    let tables = (positions.len() as f64 * kept + 4.0 * cells) * units::WORD_BYTES;
+    Ways::cost(roll, task)
+        + sampled.repeated(positions.len() as f64 / positions.samples().len() as f64)
+        + Cost::new(cells, tables)
+}
