@@ -11,6 +11,7 @@ pub mod convolution;
 mod dense;
 pub mod inclusion_exclusion;
 pub mod keep;
+pub mod landing;
 pub mod operand;
 pub mod recurrence;
 pub mod rolling;

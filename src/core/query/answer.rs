@@ -41,6 +41,11 @@ pub enum Form {
 }
 
 impl Form {
+    /// How many digits it rounds to, if it rounds.
+    pub(super) fn digits(self) -> Option<usize> {
+        if let Self::Significant(digits) | Self::Places(digits) = self { Some(digits) } else { None }
+    }
+
     /// Gives `modulus` back, if all of `forms` go with it.
     pub(super) fn modulus_for(forms: &[Self], modulus: Option<Modulus>) -> Result<Option<Modulus>, Error> {
         match modulus {

@@ -3,6 +3,7 @@
 mod answer;
 mod count;
 mod distribution;
+mod landing;
 mod mode;
 mod moments;
 mod percentiles;

@@ -1,0 +1,46 @@
+//! Bostan and Mori's halving. In N(x) / D(x) = N(x) D(−x) / (D(x) D(−x)) the denominator is even, so
+//! the coefficient of x^T needs only the even or only the odd terms of the numerator: T is halved.
+//!
+//! Cost: 2 log T products of polynomials as long as the longest step.
+
+use super::Walk;
+use crate::core::arith::modulus::Modulus;
+use crate::core::arith::ring::{Residues, Ring};
+use crate::core::cost::Cost;
+use crate::core::cost::units::{self, Series};
+use crate::core::model::die::Die;
+use crate::core::progress::Progress;
+
+pub fn landings(ring: &Residues, steps: &Die, total: u128, over_rolls: u64, progress: &Progress) -> u64 {
+    let negated = |value: u64| {
+        let mut zero = 0;
+        ring.subtract(&mut zero, &value);
+        zero
+    };
+    let (mut numerator, mut denominator) = (vec![ring.one(), 0], vec![0; steps.highest() as usize + 2]);
+    denominator[0] = ring.one();
+    for run in steps.runs() {
+        let term = negated(ring.multiply(&over_rolls, &ring.lift(&run.weight)));
+        denominator[run.first as usize..=run.last as usize].fill(term);
+    }
+    for bit in 0..=total.ilog2() {
+        let cells = usize::try_from((total >> bit) + 1).unwrap_or(usize::MAX);
+        let mut opposite = denominator.clone();
+        opposite.iter_mut().skip(1).step_by(2).for_each(|term| *term = negated(*term));
+        let halved = |factor: &[u64], parity: u128| {
+            let product = ring.convolve(factor, &opposite, cells, &Progress::default());
+            product.into_iter().skip(parity as usize).step_by(2).collect()
+        };
+        (numerator, denominator) = (halved(&numerator, total >> bit & 1), halved(&denominator, 0));
+        progress.report((bit + 1).into(), (total.ilog2() + 1).into());
+    }
+    numerator[0]
+}
+
+pub fn cost(walk: &Walk, modulus: Modulus) -> Cost {
+    let level = |bit: u32| {
+        let series = Series { cells: walk.longest().min(walk.total >> bit) as f64 + 1.0, words: 1.0 };
+        units::convolution(series, series, 2.0 * series.cells, Some(modulus)).repeated(2.0)
+    };
+    (0..=walk.total.ilog2()).map(level).fold(Cost::default(), Cost::then)
+}

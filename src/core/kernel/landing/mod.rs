@@ -1,0 +1,172 @@
+//! Rolling again and again, until the running total is T or has passed it.
+//!
+//! Let Q be the polynomial of one roll, by its sum, and W its number of rolls. The sequences that land
+//! on T are the coefficient of x^T in 1 / (1 − Q), and the chance of landing is that in 1 / (1 − Q/W):
+//!
+//! ```text
+//! p(0) = 1        p(t) = sum over s of Q(s) · p(t − s) / W
+//! ```
+//!
+//! [`stepping`] takes T steps. [`squaring`] and, under a modulus, [`halving`] take log T.
+
+mod halving;
+mod squaring;
+mod stepping;
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use super::Task;
+use crate::core::arith::modulus::Modulus;
+use crate::core::arith::ring::{Integers, Residues, Ring};
+use crate::core::cost::{Cost, Label, Plan, units};
+use crate::core::method::Method;
+use crate::core::model::die::{Die, Run};
+use crate::core::progress::Progress;
+
+/// A total to land on, and the roll that steps toward it, both in units of the sums' common factor.
+#[derive(Clone)]
+pub struct Walk {
+    /// The sums up to the total.
+    roll: Task,
+    /// The step at index 0, and what each index adds.
+    shortest: u128,
+    stride: u128,
+    pub total: u128,
+}
+
+/// Whole numbers that stand for multiples of 1 / `one`. Every division rounds down.
+pub struct FixedPoint {
+    pub one: BigUint,
+    /// W for a chance, 1 for a count.
+    pub divisor: BigUint,
+}
+
+/// The length of the numbers in [`FixedPoint`] arithmetic.
+#[derive(Clone, Copy)]
+pub struct Lengths {
+    pub words: f64,
+    /// Whether they keep that length throughout, rather than grow to it.
+    pub are_fixed: bool,
+}
+
+impl Walk {
+    /// All sums of `roll` must be positive. None if no sequence of one roll or more can make `total`.
+    pub fn new(roll: &Task, total: i128) -> Option<Self> {
+        let model = &roll.model;
+        let window = model.window(1..=total)?;
+        let (shortest, stride) =
+            (model.sum_at(0) as u128, if window.len() == 1 { 0 } else { model.stride() });
+        let (unit, total) = (shortest.gcd(&stride), total as u128);
+        let walk = Self {
+            roll: roll.within(window),
+            shortest: shortest / unit,
+            stride: stride / unit,
+            total: total / unit,
+        };
+        total.is_multiple_of(unit).then_some(walk)
+    }
+
+    fn longest(&self) -> u128 {
+        self.shortest + self.stride * self.roll.window.last
+    }
+
+    /// No computation of p(T) divides by W more often than this.
+    pub fn most_rolls(&self) -> u128 {
+        (self.total + self.longest()) / self.shortest
+    }
+
+    /// Rounding down takes less than so many units off a chance: one for each roll in stepping, and in
+    /// squaring a few for each coefficient, doubled at each level.
+    pub fn rounding_error(&self) -> BigUint {
+        BigUint::from(self.total + self.longest()) * BigUint::from(self.longest() + 1).pow(2) * 8u8
+    }
+
+    /// About how long the count is.
+    pub fn count_words(&self) -> f64 {
+        let rolls = self.roll.sizes.total * 64.0;
+        let ways_a_sum = rolls - self.roll.model.whole().len().ilog2() as f64;
+        self.total as f64 * (rolls / self.shortest as f64).min(ways_a_sum.max(0.0) + 1.0) / 64.0
+    }
+
+    /// p(T) under the roll's modulus, with `over_rolls` for 1 / W; 1 gives the count.
+    pub fn plan_reduced(&self, modulus: Modulus, over_rolls: u64) -> Plan<u64> {
+        let (ring, total) = (Residues::new(modulus), self.total);
+        let stepping =
+            self.with_steps("landing step by step", stepping::cost(self, None), move |steps, progress| {
+                stepping::landings(
+                    &ring,
+                    steps,
+                    total,
+                    ring.one(),
+                    |sum| ring.multiply(&sum, &over_rolls),
+                    &progress,
+                )
+            });
+        stepping.or(self.with_steps(
+            "landing by halving",
+            halving::cost(self, modulus),
+            move |steps, progress| halving::landings(&ring, steps, total, over_rolls, &progress),
+        ))
+    }
+
+    /// p(T) in the arithmetic that `numbers` makes, exactly if no division leaves a remainder.
+    pub fn plan(
+        &self,
+        lengths: Lengths,
+        numbers: impl Fn() -> FixedPoint + Clone + Send + 'static,
+    ) -> Plan<BigUint> {
+        let (total, again) = (self.total, numbers.clone());
+        let stepping = self.with_steps(
+            "landing step by step",
+            stepping::cost(self, Some(lengths)),
+            move |steps, progress| {
+                let FixedPoint { one, divisor } = numbers();
+                stepping::landings(
+                    &Integers,
+                    steps,
+                    total,
+                    one,
+                    |sum| if divisor == BigUint::ONE { sum } else { sum / &divisor },
+                    &progress,
+                )
+            },
+        );
+        stepping.or(self.with_steps(
+            "landing by squaring",
+            squaring::cost(self, lengths),
+            move |steps, progress| squaring::landings(steps, total, &again(), &progress),
+        ))
+    }
+
+    /// Counts the roll, and gives `work` a die whose faces are the steps.
+    fn with_steps<T: 'static>(
+        &self,
+        name: &'static str,
+        cost: Cost,
+        work: impl FnOnce(&Die, Progress) -> T + Send + 'static,
+    ) -> Plan<T> {
+        let Self { roll, shortest, stride, .. } = self.clone();
+        let tabulating = Cost::new(
+            roll.reachable() * units::conversion(roll.words()).nanos,
+            self.runs() * units::bytes(roll.words()),
+        );
+        let plan = roll.stream().read_whole().then(tabulating + cost, move |mut counts, progress| {
+            let next = || {
+                let entry = counts.next()?;
+                let step = (shortest + stride * entry.index) as i64;
+                Some(Run { first: step, last: step, weight: entry.count.to_biguint() })
+            };
+            work(&std::iter::from_fn(next).collect(), progress)
+        });
+        plan.by(Some(Label { name, method: Method::Auto }))
+    }
+
+    /// At most so many runs have the steps.
+    fn runs(&self) -> f64 {
+        match self.roll.model.pools() {
+            [pool] if pool.count == 1 && self.stride == 1 => pool.die.runs().len() as f64,
+            _ => self.roll.reachable(),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! With D the longest step, x^D ≡ sum over s of Q(s) x^(D − s) / W mirrors the recurrence for p. As p is
+//! 0 before p(0) = 1, p(T) is the top coefficient of x^(T + D − 1) reduced by that rule (Fiduccia).
+//! Nothing is subtracted, so rounding down gives a lower bound.
+//!
+//! Cost: log T squarings of D² products each.
+
+use num_bigint::BigUint;
+
+use super::{FixedPoint, Lengths, Walk};
+use crate::core::arith::ring::{Integers, Ring};
+use crate::core::cost::{Cost, units};
+use crate::core::model::die::Die;
+use crate::core::progress::Progress;
+
+pub fn landings(steps: &Die, total: u128, numbers: &FixedPoint, progress: &Progress) -> BigUint {
+    let degree = steps.highest() as usize;
+    let exponent = total + degree as u128 - 1;
+    let mut power = vec![numbers.one.clone()];
+    for bit in (0..=exponent.ilog2()).rev() {
+        power = Integers.convolve(&power, &power, usize::MAX, &Progress::default());
+        power.iter_mut().for_each(|product| *product /= &numbers.one);
+        if exponent >> bit & 1 == 1 {
+            power.insert(0, BigUint::ZERO);
+        }
+        for top in (degree..power.len()).rev() {
+            let share = power.pop().unwrap_or_default() / &numbers.divisor;
+            for run in steps.runs() {
+                let part = &share * &run.weight;
+                power[top - run.last as usize..=top - run.first as usize]
+                    .iter_mut()
+                    .for_each(|lower| *lower += &part);
+            }
+        }
+        progress.report((exponent.ilog2() - bit + 1).into(), (exponent.ilog2() + 1).into());
+    }
+    power.swap_remove(degree - 1)
+}
+
+pub fn cost(walk: &Walk, Lengths { words, are_fixed }: Lengths) -> Cost {
+    let (degree, levels) = (walk.longest() as f64, (walk.total as f64 / walk.longest() as f64).log2() + 1.0);
+    let level =
+        |words: f64| degree * (degree + 4.0) * (units::product(words, words) + 2.0 * units::addition(words));
+    // Where the numbers double at each level, the last levels are most of the work.
+    let nanos =
+        if are_fixed { levels * level(words) } else { levels * level(1.0) + 1.5 * level(words / 2.0) };
+    Cost::new(nanos, 3.0 * degree * units::bytes(2.0 * words))
+}

@@ -1,0 +1,67 @@
+//! p(t) for each t in turn. A run of steps with one weight takes a window of earlier values, which
+//! slides along by one addition and one subtraction.
+//!
+//! Cost: T products for each run, and as many values in memory as the longest step.
+
+use super::{Lengths, Walk};
+use crate::core::arith::ring::Ring;
+use crate::core::cost::{Cost, units};
+use crate::core::model::die::Die;
+use crate::core::progress::Progress;
+
+const STEPS_PER_REPORT: u128 = 1 << 10;
+
+/// `divide` divides by W.
+pub fn landings<R: Ring>(
+    ring: &R,
+    steps: &Die,
+    total: u128,
+    one: R::Element,
+    divide: impl Fn(R::Element) -> R::Element,
+    progress: &Progress,
+) -> R::Element {
+    let weights: Vec<R::Element> = steps.runs().iter().map(|run| ring.lift(&run.weight)).collect();
+    let mut windows = vec![R::Element::default(); weights.len()];
+    // p(t) stands at t modulo the length, which is 0 until it is written.
+    let mut values = vec![R::Element::default(); steps.highest() as usize + 2];
+    let (length, mut now) = (values.len(), 0);
+    values[0] = one;
+    for t in 1..=total {
+        now = if now + 1 == length { 0 } else { now + 1 };
+        let earlier =
+            |lag: i64| &values[now.checked_sub(lag as usize).unwrap_or_else(|| now + length - lag as usize)];
+        let mut sum = R::Element::default();
+        for ((run, weight), window) in steps.runs().iter().zip(&weights).zip(&mut windows) {
+            ring.add(window, earlier(run.first));
+            ring.subtract(window, earlier(run.last + 1));
+            ring.add(&mut sum, &ring.multiply(window, weight));
+        }
+        values[now] = divide(sum);
+        if t.is_multiple_of(STEPS_PER_REPORT) {
+            progress.report(t, total);
+        }
+    }
+    values.swap_remove(now)
+}
+
+/// Without `lengths`, under a modulus.
+pub fn cost(walk: &Walk, lengths: Option<Lengths>) -> Cost {
+    let (run, division, value_bytes) = match lengths {
+        None => (
+            3.0 * units::MODULAR_ADDITION + units::MODULAR_PRODUCT,
+            2.0 * units::MODULAR_PRODUCT,
+            units::WORD_BYTES,
+        ),
+        Some(Lengths { words, are_fixed }) => {
+            let (mean, weight) =
+                (if are_fixed { words } else { words / 2.0 }, walk.roll.sizes.total.max(1.0));
+            let division =
+                if are_fixed { units::product(words, weight) + words * units::WORD_DIVISION } else { 0.0 };
+            (3.0 * units::addition(mean) + units::product(mean, weight), division, units::bytes(words))
+        }
+    };
+    Cost::new(
+        walk.total as f64 * (walk.runs() * run + division),
+        (walk.longest() as f64 + walk.runs()) * value_bytes,
+    )
+}
