@@ -1,10 +1,9 @@
-/* The peers of the race: what someone who needs these counts would write with FLINT, GMP or
- * plain C. Prints the same bytes as dice-sum.
+/* What someone who needs these counts would write with FLINT or GMP. Prints the same bytes as
+ * dice-sum.
  *
- *   driver flint-all D F          driver flint-one D F T      driver tables-one D F T
- *   driver flint-all-mod D F M    driver gmp-one D F T
+ *   flint flint-all D F          flint flint-one D F T
+ *   flint flint-all-mod D F M    flint gmp-one D F T
  */
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +14,6 @@
 #include <flint/fmpz.h>
 #include <flint/fmpz_poly.h>
 #include <flint/nmod_poly.h>
-
-/* The modulus of tables-one: a constant, so that the compiler divides by multiplying. */
-#define PRIME 1000000007u
 
 /* (1 + x + ... + x^(faces-1))^dice */
 static void flint_power(fmpz_poly_t power, long dice, long faces) {
@@ -67,35 +63,6 @@ static void gmp_one(long dice, long faces, long target) {
     gmp_printf("%Zd\n", sum);
 }
 
-static uint32_t times(uint64_t a, uint64_t b) { return a * b % PRIME; }
-
-static uint32_t inverse(uint32_t value) {
-    uint32_t result = 1;
-    for (uint32_t exponent = PRIME - 2; exponent; exponent /= 2, value = times(value, value))
-        if (exponent % 2) result = times(result, value);
-    return result;
-}
-
-/* The same sum modulo PRIME, from tables of factorials and their inverses. */
-static void tables_one(long dice, long faces, long target) {
-    uint32_t *factorial = malloc((target + 1) * sizeof *factorial);
-    uint32_t *reciprocal = malloc((target + 1) * sizeof *reciprocal);
-    factorial[0] = 1;
-    for (long i = 1; i <= target; i++) factorial[i] = times(factorial[i - 1], i);
-    reciprocal[target] = inverse(factorial[target]);
-    for (long i = target; i > 0; i--) reciprocal[i - 1] = times(reciprocal[i], i);
-
-    uint64_t sum = 0;
-    for (long k = 0; k * faces <= target - dice; k++) {
-        long top = target - k * faces - 1;
-        uint32_t chosen = times(factorial[dice], times(reciprocal[k], reciprocal[dice - k]));
-        uint32_t spread = times(factorial[top], times(reciprocal[dice - 1], reciprocal[top - dice + 1]));
-        uint32_t term = times(chosen, spread);
-        sum += k % 2 ? PRIME - term : term;
-    }
-    printf("%lu\n", (unsigned long)(sum % PRIME));
-}
-
 int main(int argc, char **argv) {
     static char buffer[1 << 16];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
@@ -110,7 +77,6 @@ int main(int argc, char **argv) {
     else if (!strcmp(job, "flint-all-mod")) flint_all_mod(dice, faces, last);
     else if (!strcmp(job, "flint-one")) flint_one(dice, faces, last);
     else if (!strcmp(job, "gmp-one")) gmp_one(dice, faces, last);
-    else if (!strcmp(job, "tables-one")) tables_one(dice, faces, last);
     else return 2;
     return 0;
 }

@@ -1,0 +1,112 @@
+//! The races, one a row.
+
+use crate::programs::Program;
+
+pub struct Race {
+    /// The word that picks this race, and others of its kind, on the command line.
+    pub group: &'static str,
+    /// The question as the table shows it.
+    pub title: String,
+    /// Our arguments.
+    pub question: String,
+    pub peer: Peer,
+    /// The peer's arguments.
+    pub job: String,
+    pub check: Check,
+    /// The least that the peer's time over ours should be.
+    pub target: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Peer {
+    pub name: &'static str,
+    pub program: Program,
+}
+
+/// What must hold before a race is timed.
+pub enum Check {
+    SameBytes,
+    /// The peer is only a yardstick, with an easier question; this is the answer to ours.
+    Prints(&'static str),
+    /// The peer prints counts of dice that it cuts off, or nothing.
+    Nothing,
+}
+
+const FLINT: Peer = Peer { name: "FLINT `fmpz_poly_pow`", program: Program::Flint };
+const FLINT_MODULAR: Peer = Peer { name: "FLINT `nmod_poly_pow`", program: Program::Flint };
+const GMP: Peer = Peer { name: "GMP `mpz_bin_uiui`", program: Program::Flint };
+const TABLES: Peer = Peer { name: "C, factorial tables", program: Program::PlainC };
+const TABLES_AS_YARDSTICK: Peer = Peer { name: "C, factorial tables, on 10^7 dice", ..TABLES };
+const LOOP: Peer = Peer { name: "C, the textbook loop", program: Program::PlainC };
+const ICEPOOL: Peer = Peer { name: "icepool", program: Program::Icepool };
+const TRUE: Peer = Peer { name: "`true`", program: Program::True };
+
+const PRIME: u64 = 1_000_000_007;
+const TEN_MILLION_DICE: &str = "tables 10000000 6 35000000";
+const ATTACKS: &str = "200d(r=d20;if(r=20,4d6+3,if(r>=8,2d6+3,0))) --all -p";
+
+#[rustfmt::skip]
+pub fn all() -> Vec<Race> {
+    let is_prime = |number: &u64| (2..*number).all(|divisor| !number.is_multiple_of(divisor));
+    vec![
+        race("alike", "-d 10000 -f 6 --all", FLINT, "flint-all 10000 6", 10.0),
+        race("alike", "-d 1000 -f 100 --all", FLINT, "flint-all 1000 100", 12.0),
+        race("alike", "-d 1e6 -f 6 --all -m 1e9+7", FLINT_MODULAR, "flint-all-mod 1000000 6 1000000007", 20.0),
+        race("alike", "-d 1e6 -f 6 --all -m 1e9", FLINT_MODULAR, "flint-all-mod 1000000 6 1000000000", 8.0),
+        race("alike", "-d 10000 -f 6 -t 35000", FLINT, "flint-one 10000 6 35000", 12.0),
+        race("alike", "-d 10000 -f 100 -t 505000", GMP, "gmp-one 10000 100 505000", 20.0),
+        race("alike", "-d 1000 -f 1000 -t 500500", GMP, "gmp-one 1000 1000 500500", 1.0),
+
+        race("primes", "-d 1e7 -f 6 -t 3.5e7 -m 1e9+7", TABLES, TEN_MILLION_DICE, 15.0),
+        race("primes", "-d 5e8 -t 1.75e9 -m 1e9+7", TABLES_AS_YARDSTICK, TEN_MILLION_DICE, 1.0)
+            .checked(Check::Nothing),
+        race("primes", "-d 123456789012345678 -t 432098761543209873 -m 1e9+7", TABLES_AS_YARDSTICK, TEN_MILLION_DICE, 0.1)
+            .checked(Check::Prints("465233420")),
+
+        unlike((1..=500).map(|faces| Fair { step: 1, faces }), 62_375, PRIME),
+        unlike((1..=400).map(|k| Fair { step: 1, faces: 125 * k }), 100_000, PRIME),
+        unlike((1..=1000).map(|step| Fair { step, faces: 2 }), 250_250, PRIME),
+        unlike((1..=100).map(|k| Fair { step: k * k, faces: 1_000_000 / (k * k) + 1 }), 1_000_000, PRIME),
+        unlike((2..5000).filter(is_prime).map(|step| Fair { step, faces: 2 }), 774_000, 10u64.pow(16)),
+
+        race("games", "50d100kh25 --all", ICEPOOL, "keep", 100.0),
+        race("games", "100d6+100d8+100d20 --all", ICEPOOL, "mixed", 200.0),
+        race("games", "20d10!!kh10 --all -p --at-most 200", ICEPOOL, "explode", 100.0).checked(Check::Nothing),
+        race("games", "(20d6)d20 --all -p", ICEPOOL, "rolled-count", 100.0).checked(Check::Nothing),
+        race("games", ATTACKS, ICEPOOL, "attacks", 100.0).checked(Check::Nothing),
+
+        race("start-up", "-d 30 -f 30 -t 500", TRUE, "", 0.5).checked(Check::Nothing),
+    ]
+}
+
+fn race(group: &'static str, question: &str, peer: Peer, job: &str, target: f64) -> Race {
+    let (title, question, job) = (question.into(), question.into(), job.into());
+    Race { group, title, question, peer, job, check: Check::SameBytes, target }
+}
+
+impl Race {
+    fn checked(self, check: Check) -> Self {
+        Self { check, ..self }
+    }
+}
+
+/// A die that shows 0, `step`, twice that and so on.
+struct Fair {
+    step: u64,
+    faces: u64,
+}
+
+fn unlike(dice: impl Iterator<Item = Fair>, sum: u64, modulus: u64) -> Race {
+    let (mut terms, mut job) = (Vec::new(), format!("loop {sum} {modulus}"));
+    for Fair { step, faces } in dice {
+        job += &format!(" {step}:{faces}");
+        terms.push(match (step, faces) {
+            (2.., 2) => format!("d[0,{step}]"),
+            (1, _) => format!("d[0..{}]", faces - 1),
+            _ => format!("{step}*d[0..{}]", faces - 1),
+        });
+    }
+    let flags = format!("-t {sum} -m {modulus}");
+    let title = format!("{}+...+{} {flags}", terms[..2].join("+"), terms[terms.len() - 1]);
+    Race { title, ..race("unlike", &format!("{} {flags}", terms.join("+")), LOOP, &job, 3.0) }
+}
