@@ -1,0 +1,120 @@
+//! Residues in the lanes of a vector: short formulas without branches or divisions.
+
+use crate::core::arith::modulus::Modulus;
+
+/// Arithmetic on residues of one width.
+pub trait Lanes: Copy {
+    type Cell: Copy + Default + Into<u64>;
+
+    fn modulus(self) -> Modulus;
+    fn cell(self, residue: u64) -> Self::Cell;
+    fn plus(self, left: Self::Cell, right: Self::Cell) -> Self::Cell;
+    fn minus(self, left: Self::Cell, right: Self::Cell) -> Self::Cell;
+    fn times(self, cell: Self::Cell, factor: Factor<Self::Cell>) -> Self::Cell;
+
+    fn factor(self, residue: u64) -> Factor<Self::Cell> {
+        let quotient = (u128::from(residue) << (8 * size_of::<Self::Cell>())) / self.modulus().get();
+        Factor { value: self.cell(residue), quotient: self.cell(quotient as u64) }
+    }
+}
+
+/// Shoup's form of a residue that multiplies many cells. The upper half of a cell times `quotient`
+/// is how often the modulus goes into the product, or one less.
+#[derive(Clone, Copy)]
+pub struct Factor<C> {
+    value: C,
+    /// ⌊value · 2^bits / modulus⌋.
+    quotient: C,
+}
+
+/// Residues modulo at most [`Narrow::LARGEST`], so that the sum of two fits 32 bits.
+#[derive(Clone, Copy)]
+pub struct Narrow(u32);
+
+impl Narrow {
+    pub const LARGEST: u32 = 1 << 31;
+
+    pub fn new(modulus: Modulus) -> Option<Self> {
+        (modulus.get() <= Self::LARGEST.into()).then(|| Self(modulus.get() as u32))
+    }
+
+    /// For a value below twice the modulus.
+    #[inline(always)]
+    fn reduce(self, value: u32) -> u32 {
+        value.min(value.wrapping_sub(self.0))
+    }
+}
+
+impl Lanes for Narrow {
+    type Cell = u32;
+
+    fn modulus(self) -> Modulus {
+        Modulus::new(self.0.into()).expect("it came from a modulus")
+    }
+
+    fn cell(self, residue: u64) -> u32 {
+        residue as u32
+    }
+
+    #[inline(always)]
+    fn plus(self, left: u32, right: u32) -> u32 {
+        self.reduce(left.wrapping_add(right))
+    }
+
+    #[inline(always)]
+    fn minus(self, left: u32, right: u32) -> u32 {
+        let difference = left.wrapping_sub(right);
+        difference.min(difference.wrapping_add(self.0))
+    }
+
+    #[inline(always)]
+    fn times(self, cell: u32, factor: Factor<u32>) -> u32 {
+        let quotient = ((u64::from(cell) * u64::from(factor.quotient)) >> 32) as u32;
+        self.reduce(cell.wrapping_mul(factor.value).wrapping_sub(quotient.wrapping_mul(self.0)))
+    }
+}
+
+/// Residues under any modulus.
+#[derive(Clone, Copy)]
+pub struct Wide {
+    modulus: Modulus,
+    /// The modulus, with 0 for 2^64.
+    word: u64,
+}
+
+impl Wide {
+    pub fn new(modulus: Modulus) -> Self {
+        Self { modulus, word: modulus.get() as u64 }
+    }
+}
+
+impl Lanes for Wide {
+    type Cell = u64;
+
+    fn modulus(self) -> Modulus {
+        self.modulus
+    }
+
+    fn cell(self, residue: u64) -> u64 {
+        residue
+    }
+
+    #[inline(always)]
+    fn plus(self, left: u64, right: u64) -> u64 {
+        self.minus(left, self.word.wrapping_sub(right))
+    }
+
+    #[inline(always)]
+    fn minus(self, left: u64, right: u64) -> u64 {
+        left.wrapping_sub(right).wrapping_add(if left < right { self.word } else { 0 })
+    }
+
+    /// Twice the modulus may not fit, so this takes it off once more than the quotient says. What
+    /// is left has wrapped below 0 just if it is above the lower half of cell · quotient.
+    #[inline(always)]
+    fn times(self, cell: u64, factor: Factor<u64>) -> u64 {
+        let (low, high) = cell.carrying_mul(factor.quotient, 0);
+        let rest = cell.wrapping_mul(factor.value).wrapping_sub(high.wrapping_add(1).wrapping_mul(self.word));
+        rest.wrapping_add(if rest > low { self.word } else { 0 })
+    }
+}

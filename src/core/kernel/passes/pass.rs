@@ -1,0 +1,135 @@
+//! One pass over the cells. The compiler vectorises it for several processors, and the best version
+//! is picked at run time.
+
+use multiversion::multiversion;
+
+use super::lanes::{Factor, Lanes};
+
+/// A pass works on so many cells at a time, all in registers.
+pub const CHUNK: usize = 64;
+/// The most running sums that are taken together; their state stays in the first-level cache.
+pub const SUMS_AT_ONCE: usize = 2048;
+
+#[derive(Clone, Copy)]
+pub enum Weight<C> {
+    One,
+    MinusOne,
+    Other(Factor<C>),
+}
+
+/// `weight` times the cell that lies `lag` places lower.
+#[derive(Clone, Copy)]
+pub struct Tap<C> {
+    pub lag: usize,
+    pub weight: Weight<C>,
+}
+
+/// Replaces each cell with `own` times itself, plus its taps.
+pub struct Pass<C> {
+    pub own: Weight<C>,
+    /// By ascending lag.
+    pub taps: Vec<Tap<C>>,
+    pub direction: Direction,
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    /// Taps read old cells, so the pass multiplies by a polynomial.
+    Down,
+    /// Taps read new cells, so it divides by one. No lag may be below [`CHUNK`].
+    Up,
+}
+
+impl<C> Pass<C> {
+    /// Going down, times 1 + x^`lag`; going up, over 1 − x^`lag`.
+    pub fn adding(lag: usize, direction: Direction) -> Self {
+        Self { own: Weight::One, taps: vec![Tap { lag, weight: Weight::One }], direction }
+    }
+}
+
+/// `cells` are whole chunks, of which the first holds zeros and stays so.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+pub fn apply<L: Lanes>(lanes: L, pass: &Pass<L::Cell>, cells: &mut [L::Cell]) {
+    let (own, taps) = (pass.own, &pass.taps[..]);
+    let unchanged = match (own, taps.first()) {
+        (Weight::One, Some(tap)) => tap.lag / CHUNK,
+        _ => 0,
+    };
+    let starts = (1 + unchanged..cells.len() / CHUNK).map(|chunk| chunk * CHUNK);
+    match pass.direction {
+        Direction::Down => {
+            for start in starts.rev() {
+                update_chunk(lanes, own, taps, cells, start);
+            }
+        }
+        Direction::Up => {
+            for start in starts {
+                update_chunk(lanes, own, taps, cells, start);
+            }
+        }
+    }
+}
+
+/// Divides by (1 − x)^`count`, for a `count` from 1 to [`SUMS_AT_ONCE`].
+///
+/// One running sum cannot be vectorised, but many can: each runs one cell behind the sum that
+/// feeds it, so that all advance together, like a row of Pascal's triangle.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+pub fn running_sums<L: Lanes>(lanes: L, count: usize, cells: &mut [L::Cell]) {
+    let mut storage = Vec::new();
+    let sums = aligned_zeros(&mut storage, CHUNK + count.next_multiple_of(CHUNK));
+    let feed = [Tap { lag: 1, weight: Weight::One }];
+    let delay = count - 1;
+    for position in 0..cells.len() + delay {
+        sums[CHUNK - 1] = cells.get(position).copied().unwrap_or_default();
+        for chunk in (1..sums.len() / CHUNK).rev() {
+            update_chunk(lanes, Weight::One, &feed, sums, chunk * CHUNK);
+        }
+        if position >= delay {
+            cells[position - delay] = sums[CHUNK + delay];
+        }
+    }
+}
+
+/// `len` zeros in `storage` that start on a cache line, so that no vector is stored across two.
+pub fn aligned_zeros<C: Copy + Default>(storage: &mut Vec<C>, len: usize) -> &mut [C] {
+    *storage = vec![C::default(); len + CHUNK];
+    let skipped = storage.as_ptr().align_offset(64).min(CHUNK);
+    &mut storage[skipped..][..len]
+}
+
+#[inline(always)]
+fn update_chunk<L: Lanes>(
+    lanes: L,
+    own: Weight<L::Cell>,
+    taps: &[Tap<L::Cell>],
+    cells: &mut [L::Cell],
+    start: usize,
+) {
+    let chunk_at = |start: usize| cells[start..].first_chunk::<CHUNK>().expect("cells are whole chunks");
+    let mut sums = *chunk_at(start);
+    if let Weight::Other(factor) = own {
+        combine(&mut sums, chunk_at(start), |_, cell| lanes.times(cell, factor));
+    }
+    for tap in taps {
+        if tap.lag >= start {
+            break;
+        }
+        let earlier = chunk_at(start - tap.lag);
+        match tap.weight {
+            Weight::One => combine(&mut sums, earlier, |sum, cell| lanes.plus(sum, cell)),
+            Weight::MinusOne => combine(&mut sums, earlier, |sum, cell| lanes.minus(sum, cell)),
+            Weight::Other(factor) => {
+                combine(&mut sums, earlier, |sum, cell| lanes.plus(sum, lanes.times(cell, factor)))
+            }
+        }
+    }
+    *cells[start..].first_chunk_mut().expect("cells are whole chunks") = sums;
+}
+
+#[inline(always)]
+fn combine<C: Copy>(sums: &mut [C; CHUNK], cells: &[C; CHUNK], operation: impl Fn(C, C) -> C) {
+    for lane in 0..CHUNK {
+        sums[lane] = operation(sums[lane], cells[lane]);
+    }
+}

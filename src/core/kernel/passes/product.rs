@@ -1,0 +1,136 @@
+//! Carries out a schedule under one modulus.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+
+use super::lanes::Lanes;
+use super::pass::{self, CHUNK, Direction, Pass, SUMS_AT_ONCE, Tap, Weight};
+use super::schedule::{Recipe, Schedule, Stage};
+use crate::core::arith::modulus::Modulus;
+use crate::core::arith::powers::{Power, Powers};
+use crate::core::arith::ring::{Residues, Ring};
+use crate::core::model::die::Form;
+use crate::core::progress::Progress;
+
+/// What `read` makes of the dice's counts in the window, each times `scale`.
+pub fn counts<L: Lanes, T>(
+    schedule: &Schedule,
+    lanes: L,
+    scale: u64,
+    progress: &Progress,
+    read: fn(L, &[L::Cell]) -> T,
+) -> T {
+    let (first, last) = (schedule.window.first as usize, schedule.window.last as usize);
+    let modulus = lanes.modulus();
+    let mut storage = Vec::new();
+    let cells = pass::aligned_zeros(&mut storage, CHUNK + (last + 1).next_multiple_of(CHUNK));
+    cells[CHUNK] = lanes.cell(Residues::new(modulus).multiply(&scale, &idle_ways(schedule, modulus)));
+
+    let mut product = Product { lanes, cells, degree: 0, known: 0, mirror: Mirror::Same };
+    let dice: u128 = schedule.stages.iter().map(|stage| u128::from(stage.pool.count)).sum();
+    let mut rolled = 0;
+    for stage in &schedule.stages {
+        let passes = passes(stage, lanes, last);
+        for _ in 0..stage.pool.count {
+            product.roll(schedule, stage, &passes);
+            rolled += 1;
+            progress.report(rolled, dice);
+        }
+    }
+    product.extend(last);
+    let deferred = schedule.deferred() as usize;
+    for done in (0..deferred).step_by(SUMS_AT_ONCE) {
+        pass::running_sums(lanes, SUMS_AT_ONCE.min(deferred - done), &mut product.cells[CHUNK..][..=last]);
+    }
+    read(lanes, &product.cells[CHUNK..][first..=last])
+}
+
+/// The product of the dice so far.
+struct Product<'a, L: Lanes> {
+    lanes: L,
+    /// A chunk of zeros, and then the coefficients.
+    cells: &'a mut [L::Cell],
+    degree: u128,
+    /// The last coefficient that is up to date.
+    known: usize,
+    mirror: Mirror,
+}
+
+/// How a symmetric product's upper half follows from its lower half.
+#[derive(Clone, Copy)]
+enum Mirror {
+    Same,
+    /// After an odd number of factors 1 − x.
+    Negated,
+}
+
+impl<L: Lanes> Product<'_, L> {
+    fn roll(&mut self, schedule: &Schedule, stage: &Stage, passes: &[Pass<L::Cell>]) {
+        let live = schedule.live(self.degree, self.degree + stage.degree);
+        self.extend(live.last as usize);
+        let start = live.first as usize / CHUNK * CHUNK;
+        let cells = &mut self.cells[start..CHUNK + (live.last as usize + 1).next_multiple_of(CHUNK)];
+        cells[..CHUNK].fill(L::Cell::default());
+        passes.iter().for_each(|pass| pass::apply(self.lanes, pass, cells));
+        self.degree += stage.degree;
+        self.mirror = match (stage.recipe, self.mirror) {
+            (Recipe::Deferred, Mirror::Same) => Mirror::Negated,
+            (Recipe::Deferred, Mirror::Negated) => Mirror::Same,
+            (_, unchanged) => unchanged,
+        };
+    }
+
+    /// Fills in the coefficients up to `last`. Only a symmetric product lacks any below its degree.
+    fn extend(&mut self, last: usize) {
+        let zero = L::Cell::default();
+        let (known, missing) = self.cells[CHUNK..][..=last].split_at_mut(self.known + 1);
+        let images = (self.degree - self.known as u128).min(missing.len() as u128) as usize;
+        let (mirrored, past_degree) = missing.split_at_mut(images);
+        if images > 0 {
+            let originals = known[..self.degree as usize - self.known].iter().rev();
+            for (image, &cell) in mirrored.iter_mut().zip(originals) {
+                *image = match self.mirror {
+                    Mirror::Same => cell,
+                    Mirror::Negated => self.lanes.minus(zero, cell),
+                };
+            }
+        }
+        past_degree.fill(zero);
+        self.known = last;
+    }
+}
+
+/// The passes that multiply by one die, as far as x^`last`.
+fn passes<L: Lanes>(stage: &Stage, lanes: L, last: usize) -> Vec<Pass<L::Cell>> {
+    let step = stage.pool.step;
+    let form = if stage.recipe == Recipe::Listed { Form::Plain } else { Form::Differenced };
+    let polynomial = stage.pool.die.up_to(last as u128 / step).polynomial(step, form);
+    let weight = |coefficient: &BigInt| match coefficient.to_i8() {
+        Some(1) => Weight::One,
+        Some(-1) => Weight::MinusOne,
+        _ => {
+            let residue = coefficient.mod_floor(&lanes.modulus().get().into());
+            Weight::Other(lanes.factor(residue.to_u64().expect("a residue fits a word")))
+        }
+    };
+    let terms = polynomial.terms().take_while(|(lag, _)| **lag <= last as u128);
+    let mut taps = terms.map(|(&lag, coefficient)| Tap { lag: lag as usize, weight: weight(coefficient) });
+    let own = taps.next().expect("every die can show 0").weight;
+    let mut passes = vec![Pass { own, taps: taps.collect(), direction: Direction::Down }];
+    passes.retain(|pass| !pass.taps.is_empty() || !matches!(pass.own, Weight::One));
+    if stage.recipe == Recipe::Divided {
+        let (step, doublings) = (step as usize, stage.doublings());
+        passes.extend((0..doublings).map(|doubled| Pass::adding(step << doubled, Direction::Down)));
+        passes.push(Pass::adding(step << doublings, Direction::Up));
+    }
+    passes
+}
+
+/// The ways in which the idle pools all show their lowest faces.
+fn idle_ways(schedule: &Schedule, modulus: Modulus) -> u64 {
+    let pools = schedule.idle.iter();
+    let ways =
+        pools.map(|pool| Power { base: pool.die.lowest_weight().clone(), exponent: pool.count.into() });
+    ways.collect::<Powers>().reduce(modulus.get()) as u64
+}

@@ -1,0 +1,166 @@
+//! Which passes each die takes, over which cells, and how much work that is.
+
+use num_bigint::BigUint;
+
+use super::pass::{CHUNK, SUMS_AT_ONCE};
+use crate::core::model::die::Die;
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
+
+/// Loading and storing a cell takes as long as so many taps.
+const TAPS_PER_PASS: f64 = 1.0;
+/// Each step of the running sums waits for the last one's stores, as long as so many taps take.
+const TAPS_PER_STALL: f64 = 200.0;
+
+/// How a die's polynomial is multiplied in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recipe {
+    /// A tap for each face.
+    Listed,
+    /// Two taps for each run of faces, and then a division by 1 − x^step.
+    Divided,
+    /// The same, with a step of 1, and the division left to the running sums at the end.
+    Deferred,
+}
+
+/// When to divide by 1 − x. At the end that is cheaper, but it needs every cell from 0 up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Divisions {
+    WithEachDie,
+    AtTheEnd,
+}
+
+/// The dice of one pool.
+pub struct Stage<'a> {
+    pub pool: &'a Pool,
+    pub recipe: Recipe,
+    /// Of what each die multiplies the cells by.
+    pub degree: u128,
+}
+
+pub struct Schedule<'a> {
+    /// Short dice first, which keeps the array short for longest.
+    pub stages: Vec<Stage<'a>>,
+    /// The pools that reach the window only by showing their lowest faces.
+    pub idle: Vec<&'a Pool>,
+    /// Whether every product along the way is its own mirror image, but for its sign.
+    pub is_symmetric: bool,
+    pub window: Window,
+    degree: u128,
+    /// The first cell of the whole product that is read.
+    first_needed: u128,
+}
+
+/// Operations on one cell each.
+#[derive(Clone, Copy, Default)]
+pub struct Work {
+    pub additions: f64,
+    pub products: f64,
+    /// Terms of the dice's polynomials to reduce.
+    pub terms: f64,
+}
+
+impl<'a> Schedule<'a> {
+    /// No pool may drop dice.
+    pub fn new(model: &'a Model, window: Window, divisions: Divisions) -> Self {
+        let (active, idle): (Vec<_>, Vec<_>) =
+            model.pools().iter().partition(|pool| (1..=window.last).contains(&pool.step));
+        let mut stages: Vec<Stage> =
+            active.into_iter().map(|pool| Stage::new(pool, window.last, divisions)).collect();
+        stages.sort_by_key(|stage| stage.degree);
+        let degree: u128 = stages.iter().map(|stage| stage.degree * u128::from(stage.pool.count)).sum();
+        let is_symmetric = stages.iter().all(|stage| is_symmetric(&stage.pool.die));
+        let first_needed = if stages.iter().any(|stage| stage.recipe == Recipe::Deferred) {
+            0
+        } else if is_symmetric {
+            window.first.min(degree.saturating_sub(window.last))
+        } else {
+            window.first.min(degree)
+        };
+        Self { stages, idle, is_symmetric, window, degree, first_needed }
+    }
+
+    /// How many running sums are left for the end.
+    pub fn deferred(&self) -> u128 {
+        let deferred = self.stages.iter().filter(|stage| stage.recipe == Recipe::Deferred);
+        deferred.map(|stage| u128::from(stage.pool.count)).sum()
+    }
+
+    /// The cells that matter when a product of degree `before` grows to degree `after`. Lower ones
+    /// can no longer reach the window; higher ones are past it, or 0, or mirror images.
+    pub fn live(&self, before: u128, after: u128) -> Window {
+        Window {
+            first: self.first_needed.saturating_sub(self.degree - before),
+            last: self.window.last.min(if self.is_symmetric { after / 2 } else { after }),
+        }
+    }
+
+    pub fn work(&self) -> Work {
+        let mut work = Work::default();
+        let mut before = 0;
+        for stage in &self.stages {
+            let count = stage.pool.count;
+            let cells_for = |die: u64| {
+                let before = before + stage.degree * u128::from(die);
+                self.live(before, before + stage.degree).len() as f64 + 2.0 * CHUNK as f64
+            };
+            // Simpson's rule, as a pool may have 10^18 dice.
+            let cells =
+                count as f64 * (cells_for(0) + 4.0 * cells_for(count / 2) + cells_for(count - 1)) / 6.0;
+            let each = stage.work(self.window.last);
+            work.additions += cells * each.additions;
+            work.products += cells * each.products;
+            work.terms += each.terms;
+            before += stage.degree * u128::from(count);
+        }
+        let sums = self.deferred() as f64;
+        let steps = self.window.last as f64 + sums.min(SUMS_AT_ONCE as f64);
+        work.additions += steps * (sums + TAPS_PER_STALL * (sums / SUMS_AT_ONCE as f64).ceil());
+        work
+    }
+}
+
+impl<'a> Stage<'a> {
+    fn new(pool: &'a Pool, last: u128, divisions: Divisions) -> Self {
+        let degree = pool.die.highest() as u128 * pool.step;
+        let listed = Self { pool, recipe: Recipe::Listed, degree };
+        let differenced = if pool.step == 1 && divisions == Divisions::AtTheEnd {
+            Self { pool, recipe: Recipe::Deferred, degree: degree + 1 }
+        } else {
+            Self { pool, recipe: Recipe::Divided, degree }
+        };
+        let operations = |stage: &Self| {
+            let Work { additions, products, .. } = stage.work(last);
+            additions + 2.0 * products + f64::from(stage.recipe == Recipe::Deferred)
+        };
+        if operations(&listed) <= operations(&differenced) { listed } else { differenced }
+    }
+
+    /// A division needs a lag of a whole chunk, so a short one is doubled so many times, by
+    /// 1 / (1 − y) = (1 + y) / (1 − y²).
+    pub fn doublings(&self) -> u32 {
+        (CHUNK as u128).div_ceil(self.pool.step).next_power_of_two().ilog2()
+    }
+
+    /// For one die and one cell.
+    fn work(&self, last: u128) -> Work {
+        let last_face = last / self.pool.step;
+        let mut work = Work::default();
+        for run in self.pool.die.runs().iter().take_while(|run| run.first as u128 <= last_face) {
+            let terms = match self.recipe {
+                Recipe::Listed => (last_face.min(run.last as u128) - run.first as u128 + 1) as f64,
+                Recipe::Divided | Recipe::Deferred => 1.0 + f64::from((run.last as u128) < last_face),
+            };
+            work.terms += terms;
+            work.products += if run.weight == BigUint::ONE { 0.0 } else { terms };
+        }
+        let divisions = if self.recipe == Recipe::Divided { self.doublings() + 1 } else { 0 };
+        work.additions = work.terms - 1.0 + TAPS_PER_PASS + f64::from(divisions) * (1.0 + TAPS_PER_PASS);
+        work
+    }
+}
+
+fn is_symmetric(die: &Die) -> bool {
+    let mut pairs = die.runs().iter().zip(die.runs().iter().rev());
+    pairs.all(|(low, high)| low.first + high.last == die.highest() && low.weight == high.weight)
+}
