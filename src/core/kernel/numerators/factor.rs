@@ -1,0 +1,157 @@
+//! The sparse polynomials whose product is the numerator, and bounds on their terms.
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::core::arith::polynomial::{Monomial, Polynomial};
+use crate::core::arith::powers::log2;
+use crate::core::cost::multisets;
+use crate::core::model::Window;
+use crate::core::model::pool::Pool;
+
+/// Alike dice, with only the faces that can reach the window.
+pub struct Factor {
+    /// Wider than a die's runs, as the window is a die here too.
+    runs: Vec<Faces>,
+    pub step: u128,
+    pub count: u64,
+    /// Whether it is multiplied by 1 − x^L even where that makes it longer.
+    always_differenced: bool,
+}
+
+struct Faces {
+    faces: Window,
+    weight: BigUint,
+}
+
+impl Factor {
+    pub fn of_pool(pool: &Pool, last: u128) -> Self {
+        let step = pool.step.max(1);
+        let runs = pool.die.runs().iter().filter_map(|run| {
+            let faces = Window::new(run.first as u128, (run.last as u128).min(last / step))?;
+            Some(Faces { faces, weight: run.weight.clone() })
+        });
+        Self { runs: runs.collect(), step, count: pool.count, always_differenced: false }
+    }
+
+    /// With this fair die added, the count at the window's end is the sum of those in the window.
+    /// It sees to it that there is a denominator.
+    pub fn of_window(window: Window) -> Self {
+        let faces = Faces { faces: Window { first: 0, last: window.len() - 1 }, weight: BigUint::ONE };
+        Self { runs: vec![faces], step: 1, count: 1, always_differenced: true }
+    }
+
+    pub fn value_count(&self) -> u128 {
+        self.runs.iter().map(|run| run.faces.len()).sum()
+    }
+
+    /// Whether the die is multiplied by 1 − x^`period`, which leaves only the ends of long runs.
+    pub fn is_differenced(&self, period: u128) -> bool {
+        let is_shorter = || 2 * self.ends(period) < self.value_count();
+        period.is_multiple_of(self.step) && (self.always_differenced || is_shorter())
+    }
+
+    /// How many faces lie in the first period of their runs.
+    fn ends(&self, period: u128) -> u128 {
+        self.runs.iter().map(|run| run.faces.len().min(period / self.step)).sum()
+    }
+
+    /// The stretches of faces at which one die's polynomial has terms, as far as x^`last`.
+    fn stretches(&self, period: u128, last: u128) -> Vec<Stretch<'_>> {
+        let shift = self.is_differenced(period).then(|| period / self.step);
+        let mut stretches = Vec::new();
+        for Faces { faces, weight } in &self.runs {
+            let mut push = |first: u128, end: u128, sign| {
+                let faces = Window::new(first, end.min(last / self.step));
+                stretches.extend(faces.map(|faces| Stretch { faces, weight, sign }));
+            };
+            match shift {
+                None => push(faces.first, faces.last, 1),
+                Some(shift) => {
+                    push(faces.first, faces.last.min(faces.first + shift - 1), 1);
+                    push((faces.last + 1).max(faces.first + shift), faces.last + shift, -1);
+                }
+            }
+        }
+        stretches
+    }
+
+    /// Of one die, as far as x^`last`.
+    pub fn polynomial(&self, period: u128, last: u128) -> Polynomial {
+        let stretches = self.stretches(period, last).into_iter();
+        let terms = stretches.flat_map(|Stretch { faces, weight, sign }| {
+            let coefficient = BigInt::from(weight.clone()) * sign;
+            (faces.first..=faces.last).map(move |face| Monomial::new(face * self.step, coefficient.clone()))
+        });
+        terms.collect()
+    }
+
+    /// The exponent of the last term, for a die that is differenced and has a term past its first period.
+    pub fn far_term(&self, period: u128, last: u128) -> Option<u128> {
+        let stretches = self.stretches(period, last);
+        let far = stretches.last().filter(|stretch| stretch.sign < 0)?;
+        Some(far.faces.last * self.step).filter(|&exponent| exponent > 2 * period)
+    }
+
+    /// How the terms lie about the multiples of `spacing`.
+    pub fn extent(&self, period: u128, spacing: u128, last: u128) -> Extent {
+        let (mut die_terms, mut below, mut above, mut degree) = (0.0f64, 0, 0, 0);
+        for Stretch { faces, .. } in self.stretches(period, last) {
+            let (first, last) = (faces.first * self.step, faces.last * self.step);
+            let nearest = (first + spacing / 2) / spacing * spacing;
+            die_terms += faces.len() as f64;
+            below = nearest.saturating_sub(first).max(below);
+            above = last.saturating_sub(nearest).max(above);
+            degree = last.max(degree);
+        }
+        let count = self.count as f64;
+        let heaviest = self.runs.iter().map(|run| log2(&run.weight)).fold(0.0, f64::max);
+        Extent {
+            die_terms,
+            choices: multisets(count, die_terms),
+            words: count * (die_terms.log2() + heaviest) / 64.0,
+            degree: count * degree as f64,
+            scatter: count * (below + above) as f64,
+        }
+    }
+}
+
+struct Stretch<'a> {
+    faces: Window,
+    weight: &'a BigUint,
+    sign: i8,
+}
+
+/// What bounds the terms of a product.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// Of one die of the last factor.
+    pub die_terms: f64,
+    /// The ways to choose a term from each die, in any order within a pool.
+    choices: f64,
+    /// The length of a coefficient.
+    pub words: f64,
+    degree: f64,
+    /// Around each multiple of the spacing, the exponents stay within a stretch so long.
+    scatter: f64,
+}
+
+impl Extent {
+    pub const ONE: Self = Self { die_terms: 1.0, choices: 1.0, words: 0.0, degree: 0.0, scatter: 0.0 };
+
+    pub fn times(self, other: Self) -> Self {
+        Self {
+            die_terms: other.die_terms,
+            choices: self.choices * other.choices,
+            words: self.words + other.words,
+            degree: self.degree + other.degree,
+            scatter: self.scatter + other.scatter,
+        }
+    }
+
+    /// As far as x^`last`.
+    pub fn terms(self, spacing: u128, last: u128) -> f64 {
+        let top = self.degree.min(last as f64);
+        let clusters = ((top + self.scatter) / spacing as f64).floor() + 1.0;
+        self.choices.min(top + 1.0).min(clusters * (self.scatter + 1.0))
+    }
+}

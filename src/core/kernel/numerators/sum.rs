@@ -1,0 +1,137 @@
+//! One coefficient of A · B / (1 − x^L)^(k + 1), in time that grows with the terms of A plus those of B.
+//!
+//! A term of A that is u periods short of x^n meets each term of B that is v ≤ u periods past the
+//! same remainder, and the pair counts C(u − v + k, k) times. In falling powers, Vandermonde's identity
+//! takes u and v apart:
+//!
+//! ```text
+//! k! · C(u − v + k, k) = sum over j ≤ k of C(k, j) · (−v)_j · (u + k)_(k − j)
+//! ```
+//!
+//! So one sweep in order of u and v needs only k + 1 running sums over the terms of B.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+
+use crate::core::arith::modulus::Modulus;
+use crate::core::arith::polynomial::Polynomial;
+use crate::core::progress::Progress;
+
+/// Under a modulus, numbers grow by so many bits between divisions.
+pub const SLACK_BITS: u64 = 512;
+
+/// The denominator (1 − x^`period`)^(`degree` + 1).
+#[derive(Clone, Copy)]
+pub struct Denominator {
+    pub period: u128,
+    pub degree: u64,
+}
+
+/// In the order of the sweep.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Term {
+    remainder: u128,
+    periods: u128,
+    side: Side,
+    coefficient: BigInt,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    B,
+    A,
+}
+
+/// The coefficient of x^`index`. Neither polynomial may go past it.
+pub fn coefficient(
+    [a, b]: [Polynomial; 2],
+    Denominator { period, degree }: Denominator,
+    index: u128,
+    modulus: Option<Modulus>,
+    progress: &Progress,
+) -> BigInt {
+    let term = |side, distance: u128, coefficient| {
+        let (periods, remainder) = distance.div_rem(&period);
+        Term { remainder, periods, side, coefficient }
+    };
+    let of_a = a.into_terms().map(|of_a| term(Side::A, index - of_a.exponent, of_a.coefficient));
+    let of_b = b.into_terms().map(|of_b| term(Side::B, of_b.exponent, of_b.coefficient));
+    let mut terms: Vec<Term> = of_a.chain(of_b).collect();
+    terms.sort();
+
+    let scale = Factorial::new(degree, modulus);
+    let binomials: Vec<BigInt> = (1..=degree + 1)
+        .scan(BigInt::ONE, |next, j| Some(std::mem::replace(next, &*next * (degree + 1 - j) / j)))
+        .map(|binomial| scale.shortened(binomial))
+        .collect();
+    let mut total = BigInt::ZERO;
+    let mut done = 0;
+    for class in terms.chunk_by(|left, right| left.remainder == right.remainder) {
+        let mut sums = vec![BigInt::ZERO; binomials.len()];
+        for Term { periods, side, coefficient, .. } in class {
+            match side {
+                Side::B => {
+                    let mut power = coefficient.clone();
+                    for (j, (sum, binomial)) in (0..).zip(sums.iter_mut().zip(&binomials)) {
+                        *sum += &power * binomial;
+                        power = scale.shortened(-power * (periods + j));
+                    }
+                }
+                Side::A => {
+                    let horner = |value, (j, sum)| scale.shortened(value * (periods + j) + sum);
+                    total += (0..).zip(&sums).fold(BigInt::ZERO, horner) * coefficient;
+                }
+            }
+            done += 1;
+            progress.report(done, terms.len() as u128);
+        }
+    }
+    scale.divide(total)
+}
+
+/// k!, which the sum is divided by at the end.
+enum Factorial {
+    Exact(BigInt),
+    /// The sum is kept modulo `working`: the modulus times `shared`, the part of k! with no inverse.
+    Modular {
+        modulus: BigInt,
+        working: BigInt,
+        shared: BigInt,
+        inverse_of_rest: BigInt,
+    },
+}
+
+impl Factorial {
+    fn new(k: u64, modulus: Option<Modulus>) -> Self {
+        let Some(modulus) = modulus.map(Modulus::get) else {
+            return Self::Exact((1..=k).product());
+        };
+        let (mut shared, mut rest) = (BigInt::ONE, 1);
+        for mut factor in 1..=u128::from(k) {
+            while let common @ 2.. = factor.gcd(&modulus) {
+                factor /= common;
+                shared *= common;
+            }
+            rest = rest * factor % modulus;
+        }
+        let modulus = BigInt::from(modulus);
+        let inverse_of_rest = BigInt::from(rest).modinv(&modulus).expect("shared primes were taken out");
+        Self::Modular { working: &modulus * &shared, modulus, shared, inverse_of_rest }
+    }
+
+    fn shortened(&self, value: BigInt) -> BigInt {
+        match self {
+            Self::Modular { working, .. } if value.bits() > working.bits() + SLACK_BITS => value % working,
+            _ => value,
+        }
+    }
+
+    fn divide(&self, multiple: BigInt) -> BigInt {
+        match self {
+            Self::Exact(factorial) => multiple / factorial,
+            Self::Modular { modulus, shared, inverse_of_rest, .. } => {
+                (multiple / shared * inverse_of_rest).mod_floor(modulus)
+            }
+        }
+    }
+}
