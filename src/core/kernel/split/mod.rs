@@ -1,0 +1,70 @@
+//! Dice with few sums beside dice with many: the planner counts each part by itself.
+//!
+//! ```text
+//! a(n) = sum over i of few(i) · rest(n − i)
+//! ```
+//!
+//! Cost: that of the two parts and a product for each pair of counts; or, for a total, that of one
+//! total of the rest for each of the few sums.
+
+mod rows;
+mod total;
+
+use num_integer::Integer;
+pub use rows::plan as plan_stream;
+pub use total::plan as plan_total;
+
+use super::Task;
+use crate::core::model::pool::Pool;
+use crate::core::model::{Model, Window};
+
+/// Planning the parts of more pools than this takes a while, so it is done only if the rest has
+/// [`CLEAR_RATIO`] times as many sums.
+const FEW_POOLS: usize = 3;
+const CLEAR_RATIO: f64 = 4.0;
+/// Planning one part.
+const PLANNING_NANOS: f64 = 10e3;
+
+/// The sums of each part are indices of the whole.
+struct Split {
+    few: Model,
+    rest: Model,
+}
+
+impl Split {
+    /// Cuts where the next pool outnumbers the sums of all smaller ones by most.
+    fn new(task: &Task) -> Option<Self> {
+        if task.is_part {
+            return None;
+        }
+        let sums_of = |pool: &Pool| pool.reach().min(task.window.last / pool.step.max(1)) + 1;
+        let mut pools: Vec<&Pool> = task.model.pools().iter().collect();
+        pools.sort_by_cached_key(|pool| sums_of(pool));
+        let (mut choices, mut span, mut stride) = (1.0, 0, 0);
+        let ratios = pools.windows(2).map(|pair| {
+            choices *= sums_of(pair[0]) as f64;
+            span += pair[0].span();
+            stride = pair[0].step.gcd(&stride);
+            sums_of(pair[1]) as f64 / choices.min((span / stride.max(1)) as f64 + 1.0)
+        });
+        let (cut, ratio) = (1..).zip(ratios).max_by(|left, right| left.1.total_cmp(&right.1))?;
+        if pools.len() > FEW_POOLS && ratio < CLEAR_RATIO {
+            return None;
+        }
+        let model = |pools: &[&Pool]| Model::of_pools(pools.iter().copied().cloned().collect()).normalised();
+        Some(Self { few: model(&pools[..cut]), rest: model(&pools[cut..]) })
+    }
+}
+
+/// The highest index of the whole that a part adds.
+fn reach(part: &Model) -> u128 {
+    part.span() * part.stride()
+}
+
+/// The counts of `part` that bring the whole into the task's window, where the other dice add
+/// something in `others`.
+fn needed(task: &Task, part: &Model, others: Window) -> Option<Task> {
+    let Window { first, last } = task.window;
+    let window = part.window(first as i128 - others.last as i128..=last as i128 - others.first as i128)?;
+    Some(Task { window, is_part: true, ..task.about(part.clone()) })
+}

@@ -1,0 +1,182 @@
+//! The counts of one part are held, and each count of the other is spread over the rows it reaches.
+
+use std::collections::VecDeque;
+
+use super::{PLANNING_NANOS, Split, needed, reach};
+use crate::core::arith::natural::{Natural, NaturalRef};
+use crate::core::arith::ring::{Residues, Ring};
+use crate::core::cost::{Cost, Plan, units};
+use crate::core::kernel::Task;
+use crate::core::model::{Model, Window};
+use crate::core::stream::{Counted, Counts};
+
+/// For each pair of words in a product of decimal limbs.
+pub const LIMB_PRODUCT_NANOS: f64 = 2.0;
+
+pub fn plan(task: &Task) -> Option<Plan<Counts>> {
+    let Split { few, rest } = Split::new(task)?;
+    Some(plan_product(task, &few, &rest))
+}
+
+/// The counts of the sum of two parts in the task's window.
+pub fn plan_product(task: &Task, one: &Model, other: &Model) -> Plan<Counts> {
+    let (short, long) = if reach(one) <= reach(other) { (one, other) } else { (other, one) };
+    let parts =
+        (needed(task, short, Window::up_to(reach(long))), needed(task, long, Window::up_to(reach(short))));
+    let (Some(held), Some(streamed)) = parts else {
+        return Plan::free(|| Counts::each(std::iter::empty()));
+    };
+    let (window, modulus, width) = (task.window, task.modulus, reach(short));
+    let strides = [short.stride(), long.stride()];
+    let product = held.stream().read_whole().zip(streamed.stream(), move |held, streamed| match modulus {
+        None => Product::start(Decimals, [held, streamed], strides, window, width),
+        Some(modulus) => Product::start(Residues::new(modulus), [held, streamed], strides, window, width),
+    });
+    product.map(cost(task, &held, &streamed), |counts| counts)
+}
+
+fn cost(task: &Task, held: &Task, streamed: &Task) -> Cost {
+    // Under a modulus, a stream may give every index of its window.
+    let entries =
+        |part: &Task| if task.modulus.is_some() { part.window.len() as f64 } else { part.reachable() };
+    let (held_counts, streamed_counts, rows) = (entries(held), entries(streamed), task.window.len() as f64);
+    let pending = rows.min(reach(&held.model) as f64 + 1.0);
+    let pairs = (held_counts * streamed_counts).min(rows * held_counts.min(streamed_counts));
+    let (pair, cell_bytes): (f64, fn(f64) -> f64) = match task.modulus {
+        Some(_) => (units::MODULAR_PRODUCT, |_| units::WORD_BYTES),
+        None => (
+            2.0 * units::product(1.0, 1.0)
+                + LIMB_PRODUCT_NANOS * held.words().ceil() * streamed.words().ceil(),
+            units::bytes,
+        ),
+    };
+    let handed_on = held_counts + streamed_counts + rows.min(streamed_counts * pending);
+    let memory = held_counts * (24.0 + cell_bytes(held.words())) + pending * cell_bytes(task.words());
+    Cost::time(PLANNING_NANOS + pairs * pair + handed_on * units::STREAMED_ROW) + Cost::scattered(memory)
+}
+
+/// Sums of products, of counts as streams give them.
+trait Arithmetic: Send + 'static {
+    type Cell: Default + Send;
+
+    fn cell(&self, count: NaturalRef) -> Self::Cell;
+    fn add_product(&self, sum: &mut Self::Cell, left: &Self::Cell, right: &Self::Cell);
+    /// None for a count that is known to be 0.
+    fn count(cell: Self::Cell) -> Option<Natural>;
+}
+
+/// Exact counts stay in decimal limbs, as converting one would cost more than its products.
+struct Decimals;
+
+impl Arithmetic for Decimals {
+    type Cell = Natural;
+
+    fn cell(&self, count: NaturalRef) -> Natural {
+        count.to_natural()
+    }
+
+    fn add_product(&self, sum: &mut Natural, left: &Natural, right: &Natural) {
+        sum.add_product(left.view(), right.view());
+    }
+
+    fn count(cell: Natural) -> Option<Natural> {
+        (!cell.view().is_zero()).then_some(cell)
+    }
+}
+
+impl Arithmetic for Residues {
+    type Cell = u64;
+
+    fn cell(&self, count: NaturalRef) -> u64 {
+        count.to_u128().expect("a residue fits a word") as u64
+    }
+
+    fn add_product(&self, sum: &mut u64, left: &u64, right: &u64) {
+        self.add(sum, &self.multiply(left, right));
+    }
+
+    fn count(cell: u64) -> Option<Natural> {
+        Some(u128::from(cell).into())
+    }
+}
+
+/// A count of a part, at the index that it adds to the whole.
+struct Term<C> {
+    index: u128,
+    count: C,
+}
+
+struct Product<A: Arithmetic> {
+    arithmetic: A,
+    held: Vec<Term<A::Cell>>,
+    /// The highest index that the held part can add.
+    width: u128,
+    streamed: Counts,
+    stride: u128,
+    /// The streamed count that is to be spread next.
+    ahead: Option<Term<A::Cell>>,
+    /// The rows from `window.first` on, as far as any count has been spread.
+    pending: VecDeque<A::Cell>,
+    /// The rows that have yet to be given out.
+    window: Window,
+}
+
+impl<A: Arithmetic> Product<A> {
+    fn start(
+        arithmetic: A,
+        [mut held, mut streamed]: [Counts; 2],
+        [held_stride, stride]: [u128; 2],
+        window: Window,
+        width: u128,
+    ) -> Counts {
+        let held = std::iter::from_fn(|| next_term(&arithmetic, &mut held, held_stride)).collect();
+        let ahead = next_term(&arithmetic, &mut streamed, stride);
+        Counts::each(Self {
+            arithmetic,
+            held,
+            width,
+            streamed,
+            stride,
+            ahead,
+            pending: VecDeque::new(),
+            window,
+        })
+    }
+
+    fn spread(&mut self, term: Term<A::Cell>) {
+        let (first, last) =
+            (self.window.first.max(term.index), self.window.last.min(term.index + self.width));
+        self.window.first = first;
+        self.pending.resize_with((last - first) as usize + 1, A::Cell::default);
+        let skipped = self.held.partition_point(|held| term.index + held.index < first);
+        for held in self.held[skipped..].iter().take_while(|held| term.index + held.index <= last) {
+            let row = &mut self.pending[(term.index + held.index - first) as usize];
+            self.arithmetic.add_product(row, &held.count, &term.count);
+        }
+    }
+}
+
+impl<A: Arithmetic> Iterator for Product<A> {
+    type Item = Counted;
+
+    fn next(&mut self) -> Option<Counted> {
+        loop {
+            // A row is complete once the streamed counts have passed it.
+            let index = self.window.first;
+            if let Some(term) = self.ahead.take_if(|term| term.index <= index || self.pending.is_empty()) {
+                self.spread(term);
+                self.ahead = next_term(&self.arithmetic, &mut self.streamed, self.stride);
+                continue;
+            }
+            let row = self.pending.pop_front()?;
+            self.window.first += 1;
+            if let Some(count) = A::count(row) {
+                return Some(Counted { index, count });
+            }
+        }
+    }
+}
+
+fn next_term<A: Arithmetic>(arithmetic: &A, counts: &mut Counts, stride: u128) -> Option<Term<A::Cell>> {
+    counts.next().map(|entry| Term { index: entry.index * stride, count: arithmetic.cell(entry.count) })
+}

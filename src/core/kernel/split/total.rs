@@ -1,0 +1,94 @@
+//! The sum of a window's counts, from a total of the rest for each of the few sums, or from one
+//! product of two streams.
+
+use super::rows::{LIMB_PRODUCT_NANOS, plan_product};
+use super::{PLANNING_NANOS, Split, needed, reach};
+use crate::core::arith::natural::Natural;
+use crate::core::arith::ring::Residues;
+use crate::core::cost::{Cost, Plan};
+use crate::core::kernel::Task;
+use crate::core::model::die::Die;
+use crate::core::model::{MAX_NUMBER, Model, Window};
+use crate::core::stream::Counts;
+
+pub fn plan(task: &Task) -> Option<Plan<Natural>> {
+    let split = Split::new(task)?;
+    let Some(few) = needed(task, &split.few, Window::up_to(reach(&split.rest))) else {
+        return Some(Plan::free(Natural::default));
+    };
+    Some(by_totals(task, &few, &split.rest).or(by_product(task, &split)))
+}
+
+/// With one more fair die, as long as the window, the count at its end is the sum of those in it.
+fn by_product(task: &Task, split: &Split) -> Option<Plan<Natural>> {
+    let faces = i64::try_from(task.window.len()).ok().filter(|&faces| faces as u64 <= MAX_NUMBER)?;
+    let mut pools = Model::pool(1, Die::fair(0..=faces - 1), None)?.pools().to_vec();
+    pools.extend_from_slice(split.rest.pools());
+    pools[1..].iter_mut().for_each(|pool| pool.step *= split.rest.stride());
+    let longer = Model::of_pools(pools).normalised();
+    let count = plan_product(&task.within(Window::at(task.window.last)), &split.few, &longer).read_whole();
+    Some(count.map(Cost::default(), |mut count| count.sum_up_to(u128::MAX, None)))
+}
+
+/// Indices of the whole that the few dice add in `ways` each.
+struct Stretch {
+    indices: Window,
+    ways: Natural,
+}
+
+fn by_totals(task: &Task, few: &Task, rest: &Model) -> Plan<Natural> {
+    // For one count, neighbouring sums that are equally likely share one total of the rest.
+    let (stride, joins) = (few.model.stride(), task.window.len() == 1 && few.model.stride() == 1);
+    let (stretches, length) = match few.model.pools() {
+        [pool] if joins && pool.count == 1 => {
+            (pool.die.runs().len() as f64, few.window.len().min(pool.die.runs()[0].len().into()))
+        }
+        _ => (few.reachable(), 1),
+    };
+    let sample = |index: u128| {
+        let indices = Window { first: index * stride, last: index * stride + length - 1 };
+        Some(needed(task, rest, indices)?.total())
+    };
+    // Where the rest has a stride, a sample may miss all its sums, so the last of those stands in.
+    let stand_in = || {
+        needed(task, rest, Window::up_to(reach(&few.model)))
+            .map(|all| all.within(Window::at(all.window.last)).total())
+    };
+    let middle = sample(few.window.first.midpoint(few.window.last + 1 - length)).or_else(stand_in);
+    let middle = middle.unwrap_or_else(|| Plan::free(Natural::default));
+    let product = LIMB_PRODUCT_NANOS * few.words().ceil() * task.words().ceil();
+    let cost = (middle.cost + Cost::time(PLANNING_NANOS + product)).repeated(stretches);
+
+    let (task, rest) = (task.clone(), rest.clone());
+    few.stream().read_whole().then(cost, move |mut counts, mut progress| {
+        let stretches = stretches_of(&mut counts, stride, joins);
+        let mut sum = Natural::default();
+        for (done, Stretch { indices, ways }) in stretches.iter().enumerate() {
+            let progress = progress.take(1.0 / (stretches.len() - done) as f64);
+            if let Some(rest) = needed(&task, &rest, *indices) {
+                sum.add_product(ways.view(), rest.total().run(progress).view());
+            }
+        }
+        match task.modulus {
+            Some(modulus) => u128::from(Residues::new(modulus).reduce(sum.view())).into(),
+            None => sum,
+        }
+    })
+}
+
+fn stretches_of(counts: &mut Counts, stride: u128, joins: bool) -> Vec<Stretch> {
+    let mut stretches: Vec<Stretch> = Vec::new();
+    while let Some(entry) = counts.next() {
+        let index = entry.index * stride;
+        match stretches.last_mut() {
+            _ if entry.count.is_zero() => {}
+            Some(Stretch { indices, ways })
+                if joins && indices.last + 1 == index && ways.view() == entry.count =>
+            {
+                indices.last = index
+            }
+            _ => stretches.push(Stretch { indices: Window::at(index), ways: entry.count.to_natural() }),
+        }
+    }
+    stretches
+}
