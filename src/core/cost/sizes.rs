@@ -6,6 +6,7 @@ use num_integer::Integer;
 use crate::core::arith::powers::log2;
 use crate::core::model::die::Run;
 use crate::core::model::pool::Pool;
+pub use crate::core::model::reachable::multisets;
 use crate::core::model::{Model, Window};
 
 /// Upper bounds on the length of counts, in words.
@@ -118,13 +119,4 @@ pub fn reachable_in(pool: &Pool, last: u128) -> f64 {
     let by_runs = multisets(kept, runs.len() as f64) * (kept * (widest_run - 1.0) + 1.0);
     let by_faces = multisets(kept, runs.iter().map(|run| run.len() as f64).sum());
     (highest as f64 + 1.0).min(by_runs).min(by_faces)
-}
-
-/// C(size + kinds − 1, size), or infinity where that is more than can be counted.
-pub fn multisets(size: f64, kinds: f64) -> f64 {
-    let (few, many) = (size.min(kinds - 1.0), size.max(kinds - 1.0));
-    if few > 128.0 {
-        return f64::INFINITY;
-    }
-    (1..=few.ceil() as u32).map(|factor| many / f64::from(factor) + 1.0).product()
 }

@@ -10,6 +10,7 @@ use super::cost::{Cost, Label, Plan, units};
 use super::kernel::{Planner, Task};
 use super::method::Method;
 use super::model::Window;
+use super::model::reachable::{Reachable, Stretches};
 use super::progress::Progress;
 use super::stream::{Counted, Counts};
 use kernels::{Kernel, STREAMING, SUMMING};
@@ -67,12 +68,20 @@ impl Choice {
 
     /// The counts of exactly the reachable indices in the window.
     pub fn rows(self, task: &Task) -> Option<Plan<Counts>> {
-        match task.modulus {
-            Some(modulus) if task.model.may_have_gaps() => {
-                Some(self.counts(&task.exact())?.map(reducing(task), move |counts| counts.reduced(modulus)))
-            }
-            _ => self.counts(task),
-        }
+        let Some(modulus) = task.modulus.filter(|_| task.model.may_have_gaps()) else {
+            return self.counts(task);
+        };
+        let sifted = || {
+            let (window, sifting) = (task.window, Cost::time(task.reachable() * units::STREAMED_ROW));
+            let plan = self
+                .counts(task)?
+                .zip(reachable(task), move |counts, stretches| only(counts, window, stretches));
+            Some(plan.map(sifting, |counts| counts))
+        };
+        let reduced =
+            || Some(self.counts(&task.exact())?.map(reducing(task), move |counts| counts.reduced(modulus)));
+        let ways: [&dyn Fn() -> _; 2] = [&reduced, &sifted];
+        cheapest(ways.into_iter().filter_map(|way| way()))
     }
 
     /// The counts in the window; under a modulus, perhaps with those of unreachable indices.
@@ -187,6 +196,26 @@ pub fn all_rolls(task: &Task) -> Plan<Natural> {
             Plan::new(units::power_digits(task.sizes.total), move |_| model.total().digits().to_natural())
         }
     }
+}
+
+/// The stretches of reachable indices in the window.
+pub fn reachable(task: &Task) -> Plan<Stretches> {
+    let search = Reachable::new(&task.model, task.window);
+    Plan::new(Cost::new(search.nanos, search.bytes), |_| search.stretches())
+}
+
+/// The counts of `window` that lie in `stretches`.
+fn only(counts: Counts, window: Window, stretches: Stretches) -> Counts {
+    let mut stretches = stretches.peekable();
+    if stretches.peek() == Some(&window) {
+        return counts;
+    }
+    counts.adapted(move |entry, block| {
+        while stretches.next_if(|stretch| stretch.last < entry.index).is_some() {}
+        if stretches.peek().is_some_and(|stretch| stretch.first <= entry.index) {
+            block.push(entry.index, entry.count);
+        }
+    })
 }
 
 /// Adding each count in the window to a running total.

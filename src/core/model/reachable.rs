@@ -1,0 +1,281 @@
+//! Which indices can come up, found without counting: under a modulus, a count of 0 does not tell.
+//!
+//! Every step adds a shifted copy to a set of sums, and a run of k faces takes log k of them. Once a
+//! die adds nothing that its lowest and highest faces alone would not, that holds for each later die
+//! of its pool, and they are one run too. Among any h faces below h some add up to a multiple of h,
+//! so that comes within h dice, and mostly far sooner. Kept dice reach what they would alone.
+//!
+//! Cost: for each step, one pass over a list of stretches or over a bit for each index.
+
+use num_bigint::BigUint;
+
+use super::die::Die;
+use super::pool::Pool;
+use super::{Model, Window};
+
+/// Most dice leave few gaps, which no bound shows. So a search goes through this many stretches,
+/// and as many more for each pool, before it turns to estimates.
+const TRIAL_STRETCHES: usize = 4000;
+const TRIAL_STRETCHES_PER_POOL: usize = 30;
+const NANOS_PER_STRETCH: f64 = 15.0;
+const NANOS_PER_BIT: f64 = 0.02;
+const NANOS_PER_BIT_READ: f64 = 2.0;
+/// So many sets are alive at once.
+const COPIES: f64 = 5.0;
+
+/// Ascending, with a gap between any two.
+pub type Stretches = Box<dyn Iterator<Item = Window> + Send>;
+
+/// The search for the reachable indices of a window, priced but perhaps not yet run.
+pub struct Reachable {
+    pub nanos: f64,
+    pub bytes: f64,
+    window: Window,
+    /// The span, if the search starts from the top.
+    mirror: Option<u128>,
+    search: Search,
+    way: Way,
+}
+
+enum Way {
+    Found(StretchList),
+    ByStretches,
+    ByBits,
+}
+
+impl Reachable {
+    pub fn new(model: &Model, window: Window) -> Self {
+        let mirror = (model.span() - window.first < window.last).then_some(model.span());
+        let mut search = match mirror {
+            Some(span) => Search::new(&model.mirrored(), span - window.first),
+            None => Search::new(model, window.last),
+        };
+        search.budget = TRIAL_STRETCHES + TRIAL_STRETCHES_PER_POOL * search.pools.len();
+        let found = search.run();
+        search.budget = usize::MAX;
+
+        let steps: f64 = search.pools.iter().map(|pool| search.steps(pool)).sum();
+        let (stretches, bits) = (search.most_stretches(), search.last as f64);
+        let by_stretches = steps * stretches * NANOS_PER_STRETCH;
+        let by_bits = steps * bits * NANOS_PER_BIT + window.len() as f64 * NANOS_PER_BIT_READ;
+        let (way, nanos, bytes) = match found {
+            Some(found) => (Way::Found(found), 0.0, 0.0),
+            None if by_bits < by_stretches => (Way::ByBits, by_bits, COPIES * bits / 8.0),
+            None => (Way::ByStretches, by_stretches, COPIES * stretches * size_of::<Window>() as f64),
+        };
+        Self { nanos, bytes, window, mirror, search, way }
+    }
+
+    /// The reachable indices in the window.
+    pub fn stretches(self) -> Stretches {
+        let Self { window, mirror, mut search, way, .. } = self;
+        let StretchList(mut stretches) = match way {
+            Way::Found(found) => found,
+            Way::ByStretches => search.run().expect("there is no budget"),
+            Way::ByBits => {
+                let bits: BigUint = search.run().expect("there is no budget");
+                let is_reached =
+                    move |index: u128| bits.bit(mirror.map_or(index, |span| span - index) as u64);
+                let mut indices = window.first..=window.last;
+                return Box::new(std::iter::from_fn(move || {
+                    let first = indices.find(|&index| is_reached(index))?;
+                    let gap = indices.find(|&index| !is_reached(index));
+                    Some(Window { first, last: gap.map_or(window.last, |gap| gap - 1) })
+                }));
+            }
+        };
+        if let Some(span) = mirror {
+            stretches = stretches.into_iter().rev().map(|stretch| stretch.mirrored(span)).collect();
+        }
+        let within = move |stretch: Window| {
+            Window::new(stretch.first.max(window.first), stretch.last.min(window.last))
+        };
+        Box::new(stretches.into_iter().filter_map(within))
+    }
+}
+
+/// The sums of some pools, from 0 to `last`.
+struct Search {
+    /// By step. All their dice are kept, and have only the faces that stay within `last`.
+    pools: Vec<Pool>,
+    last: u128,
+    /// The search gives up after going through so much.
+    budget: usize,
+}
+
+impl Search {
+    fn new(model: &Model, last: u128) -> Self {
+        let pools = model.pools().iter().filter(|pool| pool.step > 0).filter_map(|pool| {
+            let die = pool.die.up_to(last / pool.step);
+            (die.highest() > 0).then(|| Pool {
+                die,
+                step: pool.step,
+                keep: None,
+                count: pool.kept(),
+                times: 1,
+            })
+        });
+        let mut pools: Vec<Pool> = pools.collect();
+        pools.sort_by_key(|pool| (pool.step, pool.die.highest()));
+        Self { pools, last, budget: usize::MAX }
+    }
+
+    fn run<S: Sums>(&mut self) -> Option<S> {
+        self.pools.clone().iter().try_fold(S::zero(), |sums, pool| self.with_pool(sums, pool))
+    }
+
+    fn with_pool<S: Sums>(&mut self, mut sums: S, pool: &Pool) -> Option<S> {
+        if self.is_endless(pool) {
+            let mut faces = pool.die.runs().iter().flat_map(|run| run.first.max(1)..=run.last);
+            return faces
+                .try_fold(sums, |sums, face| self.with_run(sums, face as u128 * pool.step, u128::MAX));
+        }
+        let highest = pool.die.highest() as u128 * pool.step;
+        let mut dice_left = pool.count;
+        while dice_left > 0 && pool.die.value_count() > 2 {
+            let by_ends = self.union(&sums, &sums, highest)?;
+            sums = self.with_die(&sums, pool)?;
+            dice_left -= 1;
+            if sums == by_ends {
+                break;
+            }
+        }
+        self.with_run(sums, highest, dice_left.into())
+    }
+
+    fn with_die<S: Sums>(&mut self, sums: &S, pool: &Pool) -> Option<S> {
+        pool.die.runs().iter().try_fold(sums.clone(), |all, run| {
+            let spread = self.with_run(sums.clone(), pool.step, (run.len() - 1).into())?;
+            self.union(&all, &spread, run.first as u128 * pool.step)
+        })
+    }
+
+    /// Adds any multiple of `step` up to `most` times it.
+    fn with_run<S: Sums>(&mut self, mut sums: S, step: u128, most: u128) -> Option<S> {
+        let most = most.min(self.last / step);
+        let mut covered = 0;
+        while covered < most {
+            let more = (covered + 1).min(most - covered);
+            sums = self.union(&sums, &sums, more * step)?;
+            covered += more;
+        }
+        Some(sums)
+    }
+
+    fn union<S: Sums>(&mut self, sums: &S, shifted: &S, shift: u128) -> Option<S> {
+        self.budget = self.budget.checked_sub(sums.size() + shifted.size())?;
+        Some(sums.union(shifted, shift, self.last))
+    }
+
+    /// Whether the pool has more dice than can show anything but 0, and so few faces that it is
+    /// quicker to take each on its own, any number of times.
+    fn is_endless(&self, pool: &Pool) -> bool {
+        let useful = self.last / pool.step / second_face(&pool.die);
+        u128::from(pool.count) >= useful && self.steps_by_face(pool) < self.steps_by_die(pool)
+    }
+
+    fn steps(&self, pool: &Pool) -> f64 {
+        if self.is_endless(pool) { self.steps_by_face(pool) } else { self.steps_by_die(pool) }
+    }
+
+    fn steps_by_face(&self, pool: &Pool) -> f64 {
+        (pool.die.value_count() - 1) as f64 * (self.last as f64).log2()
+    }
+
+    fn steps_by_die(&self, pool: &Pool) -> f64 {
+        let (faces, highest) = (pool.die.value_count(), pool.die.highest() as u64);
+        // The fewer faces a die skips, the sooner its pool settles.
+        let dice = if faces > 2 { pool.count.min(highest + 3 - faces) } else { 0 };
+        let each: f64 = pool.die.runs().iter().map(|run| 1.5 + (run.len() as f64).log2()).sum();
+        dice as f64 * each + (pool.count as f64).log2() + 1.0
+    }
+
+    /// A pool multiplies the stretches by its sums at most, or, where the shortest stretch bridges
+    /// its step, by its choices of runs.
+    fn most_stretches(&self) -> f64 {
+        let (mut stretches, mut shortest) = (1.0, 1);
+        for Pool { die, step, count, .. } in &self.pools {
+            let is_bridged = *step <= shortest;
+            let kinds = if is_bridged { die.runs().len() as u64 } else { die.value_count() };
+            stretches *=
+                multisets(*count as f64, kinds as f64).min(*count as f64 * die.highest() as f64 + 1.0);
+            if is_bridged {
+                let shortest_run = die.runs().iter().map(|run| run.len() - 1).min().unwrap_or(0);
+                shortest += u128::from(*count) * u128::from(shortest_run) * step;
+            }
+        }
+        stretches.min((self.last / (shortest + 1) + 1) as f64)
+    }
+}
+
+/// C(size + kinds − 1, size), or infinity where that is more than can be counted.
+pub fn multisets(size: f64, kinds: f64) -> f64 {
+    let (few, many) = (size.min(kinds - 1.0), size.max(kinds - 1.0));
+    if few > 128.0 {
+        return f64::INFINITY;
+    }
+    (1..=few.ceil() as u32).map(|factor| many / f64::from(factor) + 1.0).product()
+}
+
+/// The lowest face above 0.
+fn second_face(die: &Die) -> u128 {
+    if die.runs()[0].len() > 1 { 1 } else { die.runs()[1].first as u128 }
+}
+
+/// A set of indices.
+trait Sums: Clone + PartialEq {
+    /// The set that holds only 0.
+    fn zero() -> Self;
+    /// These indices and each of `other`'s plus `shift`, up to `last`.
+    fn union(&self, other: &Self, shift: u128, last: u128) -> Self;
+    /// What going through it takes from the budget.
+    fn size(&self) -> usize;
+}
+
+/// A bit for each index.
+impl Sums for BigUint {
+    fn zero() -> Self {
+        Self::ONE
+    }
+
+    fn union(&self, other: &Self, shift: u128, last: u128) -> Self {
+        let mut union = (other << shift) | self;
+        if u128::from(union.bits()) > last + 1 {
+            union &= (Self::ONE << (last + 1)) - 1u8;
+        }
+        union
+    }
+
+    fn size(&self) -> usize {
+        0
+    }
+}
+
+/// Ascending, with a gap between any two.
+#[derive(Clone, PartialEq)]
+struct StretchList(Vec<Window>);
+
+impl Sums for StretchList {
+    fn zero() -> Self {
+        Self(vec![Window::at(0)])
+    }
+
+    fn union(&self, other: &Self, shift: u128, last: u128) -> Self {
+        let shifted = |stretch: &Window| Window::new(stretch.first + shift, last.min(stretch.last + shift));
+        let mut all: Vec<Window> = self.0.iter().copied().chain(other.0.iter().map_while(shifted)).collect();
+        // The stable sort merges the two ascending halves in linear time.
+        all.sort_by_key(|stretch| stretch.first);
+        all.dedup_by(|next, joined| {
+            let touches = next.first <= joined.last + 1;
+            if touches {
+                joined.last = joined.last.max(next.last);
+            }
+            touches
+        });
+        Self(all)
+    }
+
+    fn size(&self) -> usize {
+        self.0.len()
+    }
+}
