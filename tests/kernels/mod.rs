@@ -5,6 +5,7 @@ mod every_kernel;
 #[path = "../suite/oracle.rs"]
 #[allow(dead_code)]
 mod oracle;
+mod unlike;
 
 use std::ops::RangeInclusive;
 

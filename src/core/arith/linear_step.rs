@@ -42,6 +42,21 @@ pub fn linear_step(multiples: &[Multiple], divisor: u64, out: &mut Natural) {
     out.trim();
 }
 
+impl Natural {
+    /// Adds `left` · `right`, by one step for each limb of the shorter.
+    pub fn add_product(&mut self, left: NaturalRef, right: NaturalRef) {
+        let (short, long) = if left.limbs.len() <= right.limbs.len() { (left, right) } else { (right, left) };
+        let mut sum = Self::default();
+        for (place, &limb) in short.limbs.iter().enumerate().filter(|(_, limb)| **limb > 0) {
+            let upper =
+                Multiple { factor: 1, number: NaturalRef { limbs: self.limbs.get(place..).unwrap_or(&[]) } };
+            linear_step(&[upper, Multiple { factor: limb as i64, number: long }], 1, &mut sum);
+            self.limbs.resize(place, 0);
+            self.limbs.extend_from_slice(&sum.limbs);
+        }
+    }
+}
+
 /// A value as `high · BASE + low`, with |low| < 4 · BASE.
 struct Split {
     high: i64,

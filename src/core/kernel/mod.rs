@@ -12,11 +12,14 @@ mod dense;
 pub mod inclusion_exclusion;
 pub mod keep;
 pub mod landing;
+pub mod numerators;
 pub mod operand;
+pub mod passes;
 pub mod recurrence;
 pub mod rolling;
 pub mod sliding_window;
 pub mod sparse_product;
+pub mod split;
 pub mod successes;
 
 use super::arith::modulus::Modulus;
@@ -32,6 +35,8 @@ pub struct Task {
     pub window: Window,
     pub modulus: Option<Modulus>,
     pub sizes: Sizes,
+    /// Whether [`split`] asked for this. Parts are not split again, which keeps planning short.
+    is_part: bool,
     planner: &'static dyn Planner,
 }
 
@@ -44,7 +49,14 @@ pub trait Planner: Sync {
 impl Task {
     /// All the counts of `model`.
     pub fn new(model: Model, modulus: Option<Modulus>, planner: &'static dyn Planner) -> Self {
-        Self { window: model.whole(), sizes: Sizes::of(model.pools()), model, modulus, planner }
+        Self {
+            window: model.whole(),
+            sizes: Sizes::of(model.pools()),
+            model,
+            modulus,
+            is_part: false,
+            planner,
+        }
     }
 
     /// All the counts of other dice, under the same modulus.

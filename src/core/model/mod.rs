@@ -4,6 +4,7 @@
 
 pub mod die;
 pub mod pool;
+pub mod reachable;
 mod window;
 
 use std::ops::RangeInclusive;

@@ -26,6 +26,9 @@ pub const SUMMING: &[Kernel<Natural>] = &[
     kernel("successes by splitting", Auto, successes::plan_exact),
     kernel("keep one", Auto, keep::one::plan),
     kernel("total with few dropped", Auto, keep::few_dropped::plan_total),
+    kernel("sparse numerators", Auto, kernel::numerators::plan),
+    kernel("total of passes", Auto, kernel::passes::plan_total),
+    kernel("total of a split", Auto, kernel::split::plan_total),
 ];
 
 /// The kernels that give a window's counts one by one.
@@ -33,12 +36,14 @@ pub const STREAMING: &[Kernel<Counts>] = &[
     kernel("modular recurrence", Recurrence, recurrence::modular::plan),
     kernel("recurrence on limbs", Recurrence, recurrence::limbs::plan),
     kernel("returning recurrence", Recurrence, recurrence::limbs::plan_returning),
+    kernel("rows of passes", Auto, kernel::passes::plan_stream),
     kernel("sparse recurrence", Recurrence, recurrence::sparse::plan),
     kernel("sparse keep", Auto, keep::sparse::plan),
     kernel("rows with few dropped", Auto, keep::few_dropped::plan_stream),
     kernel("keep by composition", Auto, keep::composition::plan),
     kernel("rows of successes", Auto, successes::plan_stream),
     kernel("sparse product", Auto, kernel::sparse_product::plan),
+    kernel("rows of a split", Auto, kernel::split::plan_stream),
     kernel("sliding window", SlidingWindow, kernel::sliding_window::plan),
     kernel("rolling array", Rolling, kernel::rolling::plan),
     kernel("convolution", Convolution, kernel::convolution::plan),

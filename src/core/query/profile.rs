@@ -9,6 +9,7 @@ use crate::core::arith::natural::Natural;
 use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
 use crate::core::model::Window;
+use crate::core::plan;
 
 /// Where the sums of a selection lie.
 pub struct Profile {
@@ -69,8 +70,8 @@ impl Distribution {
         if !self.model().may_have_gaps() {
             return Plan::free(move || (window.first..=window.last).take(most).collect());
         }
-        self.rows(window, None).map(Cost::default(), move |mut counts| {
-            std::iter::from_fn(|| Some(counts.next()?.index)).take(most).collect()
+        plan::reachable(&self.task(window)).map(Cost::default(), move |stretches| {
+            stretches.flat_map(|stretch| stretch.first..=stretch.last).take(most).collect()
         })
     }
 
