@@ -1,0 +1,74 @@
+//! Factorials of any numbers below the prime p.
+//!
+//! n! is a product of steps of degree 1, so giant steps give it at every multiple of a block.
+//! By Wilson's theorem n! · (p − 1 − n)! = (−1)^(n+1), so none above p/2 is multiplied out.
+//!
+//! Cost: about √n log n once, for the largest n, and √n / 4 multiplications for each factorial.
+
+use super::giant_steps::{Demand, GiantSteps, Steps};
+use crate::core::arith::prime_field::{FactorialTable, PrimeField};
+use crate::core::cost::units::MODULAR_PRODUCT;
+use crate::core::progress::Progress;
+
+/// Step n multiplies by n + 1.
+struct Counting;
+
+impl Steps<1> for Counting {
+    const IDENTITY: [u64; 1] = [1];
+
+    fn degree(&self) -> u64 {
+        1
+    }
+
+    fn step(&self, _: PrimeField, number: u64) -> [u64; 1] {
+        [number + 1]
+    }
+
+    #[inline]
+    fn join(field: PrimeField, [earlier]: [u64; 1], [later]: [u64; 1]) -> [u64; 1] {
+        [field.multiply(later, earlier)]
+    }
+}
+
+pub struct Factorials {
+    field: PrimeField,
+    block: u64,
+    /// Entry j is (j · `block`)!.
+    milestones: Vec<u64>,
+}
+
+impl Factorials {
+    /// For `count` factorials of numbers within `reach` of 0 or of p − 1.
+    pub fn demand(reach: u64, count: f64) -> Demand {
+        let span = reach as f64;
+        Demand {
+            entries: 1.0,
+            degree: 1.0,
+            step: 2.0 * MODULAR_PRODUCT,
+            span,
+            stretches: count / 2.0,
+            steps: count * span / 2.0,
+        }
+    }
+
+    /// `block` is the choice for [`Self::demand`].
+    pub fn new(reach: u64, block: Option<u64>, table: &mut FactorialTable, progress: &Progress) -> Self {
+        let field = table.field;
+        let giant = GiantSteps::new(Counting, reach, block, table, progress);
+        let mut milestones = vec![1];
+        for j in 0..reach / giant.block {
+            milestones.push(field.multiply(milestones[j as usize], giant.whole(j)[0]));
+        }
+        Self { field, block: giant.block, milestones }
+    }
+
+    pub fn of(&self, n: u64) -> u64 {
+        let field = self.field;
+        let mirrored = field.prime - 1 - n;
+        if mirrored < n {
+            return field.signed(field.inverse(self.of(mirrored)), n + 1);
+        }
+        let [rest] = Counting.walk(field, n - n % self.block..n);
+        field.multiply(self.milestones[(n / self.block) as usize], rest)
+    }
+}

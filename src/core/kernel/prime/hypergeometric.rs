@@ -1,0 +1,141 @@
+//! The terms of a place from the ratio of each to the one before: for large primes.
+//!
+//! ```text
+//! T(k + 1) / T(k) = A(k) / B(k),   A = (k − d) · m (m − 1) ··· (m − f + 1)
+//!                                  B = (k + 1) · (m − e − 1)(m − e − 2) ··· (m − e − f)
+//! ```
+//!
+//! Within a stretch p divides neither. A run of steps is three numbers: A / B is its last term and
+//! C / B the sum of its terms, both over the term before it. Two runs join as
+//! (A₁A₂, B₁B₂, C₁B₂ + A₁C₂). Modulo p, m is n − fk in every stretch, so all of an index's
+//! stretches share one set of giant steps, of degree f + 1. Each starts from four factorials.
+//!
+//! Cost: about √(fd) log d for an index.
+
+use super::Question;
+use super::factorials::Factorials;
+use super::giant_steps::{Choice, Demand, GiantSteps, Steps};
+use super::indices::{self, Stage};
+use super::place::{Place, Stretch};
+use crate::core::arith::prime_field::{FactorialTable, PrimeField};
+use crate::core::cost::units::MODULAR_PRODUCT;
+use crate::core::cost::{Cost, Plan};
+use crate::core::progress::Progress;
+
+/// Nanoseconds for the inverses that a stretch takes.
+const INVERSES: f64 = 300.0;
+
+pub fn plan(question: Question, places: &[Place]) -> Plan<u64> {
+    let field = question.field;
+    let stretches: f64 = places.iter().map(|place| place.indices * place.load().stretches).sum();
+    // Each of d, k, d − k, m, p − 1 − e and p − 1 − (e − m) is at most n + N.
+    let reach =
+        (question.window.last + u128::from(question.uniform.dice)).min((field.prime / 2).into()) as u64;
+    let Choice { block, cost } = Factorials::demand(reach, 4.0 * stretches).choose(field.modulus());
+    let tables = Plan::new(cost + Cost::time(INVERSES * stretches), move |progress| {
+        let mut small = FactorialTable::new(field);
+        Tables { large: Factorials::new(reach, block, &mut small, &progress), small }
+    });
+    let stage = |&place: &Place| {
+        let Choice { block, cost } = Terms::demand(place).choose(field.modulus());
+        Stage { place, block, cost: cost.repeated(place.indices) }
+    };
+    indices::plan(question, tables, places.iter().map(stage).collect(), |tables, indices, stage, progress| {
+        let Tables { small, large } = tables;
+        let large = &*large;
+        indices.descend(stage.place, progress, |index, progress| {
+            let terms = Terms::new(stage, index, large, small, &progress);
+            move |stretch| terms.sum(stretch)
+        });
+    })
+}
+
+/// The factorials that all places share.
+struct Tables {
+    small: FactorialTable,
+    large: Factorials,
+}
+
+/// Step k leads from T(k) to T(k + 1).
+struct Ratios {
+    place: Place,
+    /// The index, modulo p.
+    index: u64,
+    /// Modulo p.
+    faces: u64,
+}
+
+impl Steps<3> for Ratios {
+    const IDENTITY: [u64; 3] = [1, 1, 0];
+
+    fn degree(&self) -> u64 {
+        self.place.faces + 1
+    }
+
+    fn step(&self, field: PrimeField, k: u64) -> [u64; 3] {
+        let k = k % field.prime;
+        let mut above = field.subtract(self.index, field.multiply(k, self.faces));
+        let mut below = field.subtract(above, self.place.complement);
+        let (mut a, mut b) = (field.subtract(k, self.place.dice), field.add(k, 1));
+        for _ in 0..self.place.faces {
+            below = field.subtract(below, 1);
+            (a, b) = (field.multiply(a, above), field.multiply(b, below));
+            above = field.subtract(above, 1);
+        }
+        [a, b, a]
+    }
+
+    #[inline]
+    fn join(field: PrimeField, [a1, b1, c1]: [u64; 3], [a2, b2, c2]: [u64; 3]) -> [u64; 3] {
+        let c = field.add(field.multiply(c1, b2), field.multiply(a1, c2));
+        [field.multiply(a1, a2), field.multiply(b1, b2), c]
+    }
+}
+
+/// The terms of one index.
+struct Terms<'a> {
+    ratios: GiantSteps<Ratios, 3>,
+    factorials: &'a Factorials,
+    field: PrimeField,
+    /// d! · e!.
+    tops: u64,
+}
+
+impl<'a> Terms<'a> {
+    fn demand(place: Place) -> Demand {
+        let load = place.load();
+        let degree = place.faces as f64 + 1.0;
+        let step = (2.0 * degree + 4.0) * MODULAR_PRODUCT;
+        let steps = load.terms - load.stretches;
+        Demand { entries: 3.0, degree, step, span: load.span - 1.0, stretches: load.stretches, steps }
+    }
+
+    fn new(
+        Stage { place, block, .. }: Stage,
+        index: u128,
+        factorials: &'a Factorials,
+        table: &mut FactorialTable,
+        progress: &Progress,
+    ) -> Self {
+        let field = table.field;
+        let ratios = Ratios {
+            place,
+            index: (index % u128::from(field.prime)) as u64,
+            faces: place.faces % field.prime,
+        };
+        let ratios = GiantSteps::new(ratios, place.last_term(index), block, table, progress);
+        let tops = field.multiply(factorials.of(place.dice), factorials.of(place.complement));
+        Self { ratios, factorials, field, tops }
+    }
+
+    fn sum(&self, stretch: Stretch) -> u64 {
+        let (field, place) = (self.field, self.ratios.steps.place);
+        let Stretch { first, last, rest, .. } = stretch;
+        let [_, b, c] = self.ratios.product(first..last);
+        let bottoms = [first, place.dice - first, rest, place.complement - rest];
+        let denominator =
+            bottoms.iter().fold(b, |product, &n| field.multiply(product, self.factorials.of(n)));
+        let numerator = field.multiply(self.tops, field.add(b, c));
+        field.signed(field.multiply(numerator, field.inverse(denominator)), first ^ rest)
+    }
+}

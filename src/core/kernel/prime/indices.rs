@@ -1,0 +1,79 @@
+//! What is left of the question at one place: a sum of coefficients, each with a weight.
+
+use std::collections::BTreeMap;
+
+use super::Question;
+use super::place::{Place, Stretch};
+use crate::core::arith::prime_field::PrimeField;
+use crate::core::cost::{Cost, Plan};
+use crate::core::progress::Progress;
+
+/// Nanoseconds to find a stretch and add its sum to the next index.
+const STRETCH: f64 = 50.0;
+/// An index at this place and one at the next.
+const INDEX_BYTES: f64 = 100.0;
+
+/// A place, and what its sums cost.
+#[derive(Clone, Copy)]
+pub struct Stage {
+    pub place: Place,
+    /// Of giant steps, if they are taken.
+    pub block: Option<u64>,
+    pub cost: Cost,
+}
+
+/// Makes some `tables`, and with them lets `descend` take the question through all its places.
+pub fn plan<T: 'static>(
+    question: Question,
+    tables: Plan<T>,
+    mut stages: Vec<Stage>,
+    descend: fn(&mut T, &mut Indices, Stage, &Progress),
+) -> Plan<u64> {
+    for Stage { place, cost, .. } in &mut stages {
+        let stretches = place.indices * place.load().stretches;
+        *cost = *cost + Cost::new(STRETCH * stretches, INDEX_BYTES * place.next_indices);
+    }
+    let cost = stages.iter().map(|stage| stage.cost).fold(Cost::default(), Cost::then);
+    tables.then(cost, move |mut tables, progress| {
+        let Question { field, window, .. } = question;
+        let mut indices = Indices { field, weights: BTreeMap::from([(window.last, 1)]) };
+        indices.weights.extend(question.excess().map(|index| (index, field.prime - 1)));
+        let mut done = 0.0;
+        for stage in stages {
+            let start = done;
+            done += stage.cost.nanos / cost.nanos;
+            descend(&mut tables, &mut indices, stage, &progress.part(start..done));
+        }
+        // Only index 0 can be left, where every series has 1.
+        indices.weights.get(&0).copied().unwrap_or(0)
+    })
+}
+
+pub struct Indices {
+    field: PrimeField,
+    weights: BTreeMap<u128, u64>,
+}
+
+impl Indices {
+    /// Goes on to the next place. For each index, `terms` gives what adds up its stretches.
+    pub fn descend<Sum: Fn(Stretch) -> u64>(
+        &mut self,
+        place: Place,
+        progress: &Progress,
+        mut terms: impl FnMut(u128, Progress) -> Sum,
+    ) {
+        let (field, mut next) = (self.field, BTreeMap::new());
+        let share = 1.0 / self.weights.len() as f64;
+        for (done, (&index, &weight)) in self.weights.iter().enumerate() {
+            let progress = progress.part(done as f64 * share..(done + 1) as f64 * share);
+            let sum = terms(index, progress.clone());
+            for stretch in place.stretches(index) {
+                let total = next.entry(stretch.next).or_default();
+                *total = field.add(*total, field.multiply(weight, sum(stretch)));
+            }
+            progress.report(1, 1);
+        }
+        next.retain(|_, weight| *weight != 0);
+        self.weights = next;
+    }
+}

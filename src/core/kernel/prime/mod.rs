@@ -1,0 +1,72 @@
+//! The sum of a window of one fair pool modulo a prime p, digit by digit in base p.
+//!
+//! For N dice, a(n) is the coefficient of x^n in (1 − x^f)^N / (1 − x)^N, and one more division by
+//! 1 − x gives a(0) + ... + a(n). Modulo p, (1 − x)^p = 1 − x^p. So if d and e are the lowest
+//! digits of the exponents N and −N, the series is (1 − x^f)^d · (1 − x)^e times one of the same
+//! kind in x^p. Its coefficient at n is then a sum of that one's at fewer than f + 2 indices just
+//! below n/p, and so on, place by place, until only index 0 is left.
+//!
+//! A product of distinct primes is taken prime by prime, and joined by the Chinese remainder theorem.
+//!
+//! Cost: f sums at each of the log n / log p places, each of p terms from tables or √(fp) log p
+//! multiplications without. The lowest place has only one sum, of about √n log n if n < p.
+
+mod factorials;
+mod giant_steps;
+mod hypergeometric;
+mod indices;
+mod place;
+mod tabulated;
+#[cfg(test)]
+mod tests;
+
+use super::Task;
+use crate::core::arith::modulus::{Modulus, Part};
+use crate::core::arith::natural::Natural;
+use crate::core::arith::prime_field::PrimeField;
+use crate::core::arith::ring::{Residues, Ring};
+use crate::core::cost::{Cost, Plan, units};
+use crate::core::model::{Uniform, Window};
+use place::Place;
+
+pub fn plan(task: &Task) -> Option<Plan<Natural>> {
+    let (modulus, uniform) = (task.modulus?, task.model.uniform()?);
+    let parts = modulus.parts(Modulus::MAX);
+    let plan_part = |part: &Part| {
+        let prime = part.prime.filter(|prime| u128::from(prime.value) == part.value)?;
+        Some(Question { uniform, window: task.window, field: PrimeField::new(prime.value) }.plan())
+    };
+    let plans = parts.iter().map(plan_part).collect::<Option<Vec<_>>>()?;
+    Some(Plan::all(plans).map(Cost::time(units::MODULAR_SETUP), move |sums| {
+        let (residues, mut total) = (Residues::new(modulus), 0);
+        for (sum, part) in sums.iter().zip(parts) {
+            residues.add(&mut total, &residues.multiply(sum, &modulus.weight_of(part)));
+        }
+        u128::from(total).into()
+    }))
+}
+
+/// The sum of a window modulo one prime.
+#[derive(Clone, Copy)]
+struct Question {
+    uniform: Uniform,
+    window: Window,
+    field: PrimeField,
+}
+
+impl Question {
+    fn plan(self) -> Plan<u64> {
+        let places = Place::all(self);
+        hypergeometric::plan(self, &places).or(tabulated::plan(self, &places))
+    }
+
+    /// By 1 − x. A window of many indices is a difference of two running totals.
+    fn divisions(self) -> u64 {
+        self.uniform.dice + u64::from(self.window.len() > 1)
+    }
+
+    /// The index whose running total is taken off, if any.
+    fn excess(self) -> Option<u128> {
+        if self.window.len() > 1 { self.window.first.checked_sub(1) } else { None }
+    }
+}

@@ -1,0 +1,111 @@
+//! One place in base p: the digits there, and the terms that lead from an index to the next place.
+//!
+//! With d and e the digits of the two exponents, an index n takes the terms
+//!
+//! ```text
+//! T(k) = (−1)^(k+m) · C(d, k) · C(e, m),   where n − fk = m + p·n′ and 0 ≤ m < p
+//! ```
+//!
+//! and passes each on to the index n′ of the next place. As k rises m falls by f at a time, until
+//! it borrows from n′. So the terms that are not 0 come in at most f + 1 stretches, one for each n′.
+
+use std::iter;
+
+use super::Question;
+use crate::core::model::Uniform;
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub prime: u64,
+    pub faces: u64,
+    /// d, the exponent of 1 − x^f.
+    pub dice: u64,
+    /// e, the exponent of 1 − x.
+    pub complement: u64,
+    /// No index at this place is higher.
+    pub highest: u128,
+    /// The most indices at this place, and at the next.
+    pub indices: f64,
+    pub next_indices: f64,
+}
+
+/// The terms from k = `first` to `last`, which all lead to the index `next`.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub first: u64,
+    pub last: u64,
+    /// m at the first term.
+    pub rest: u64,
+    pub next: u128,
+}
+
+impl Place {
+    /// From the lowest, until every index is 0. The places above that only multiply by 1.
+    pub fn all(question: Question) -> Vec<Self> {
+        let (Uniform { mut dice, faces }, prime) = (question.uniform, question.field.prime);
+        let (mut divisions, mut highest) = (question.divisions(), question.window.last);
+        let ends = if question.excess().is_some() { 2.0 } else { 1.0 };
+        let (mut places, mut indices) = (Vec::new(), ends);
+        while highest > 0 {
+            let complement = (prime - divisions % prime) % prime;
+            let place =
+                Self { prime, faces, dice: dice % prime, complement, highest, indices, next_indices: 0.0 };
+            (dice, divisions, highest) =
+                (dice / prime, divisions.div_ceil(prime), highest / u128::from(prime));
+            // The borrows of all places so far add up to at most f.
+            indices =
+                (indices * place.load().stretches).min(ends * (faces as f64 + 1.0)).min(highest as f64 + 1.0);
+            places.push(Self { next_indices: indices, ..place });
+        }
+        places
+    }
+
+    /// The last k that `index` has a term for.
+    pub fn last_term(self, index: u128) -> u64 {
+        (index / u128::from(self.faces)).min(self.dice.into()) as u64
+    }
+
+    /// The stretches of `index`, by rising k.
+    pub fn stretches(self, index: u128) -> impl Iterator<Item = Stretch> {
+        let Self { prime, faces, complement, .. } = self;
+        let last_term = self.last_term(index);
+        let mut k = 0;
+        iter::from_fn(move || {
+            while k <= last_term {
+                let left = index - u128::from(faces) * u128::from(k);
+                let next = left / u128::from(prime);
+                let rest = (left - next * u128::from(prime)) as u64;
+                let zeros = rest.saturating_sub(complement).div_ceil(faces);
+                let (first, last) = (k + zeros, last_term.min(k + rest / faces));
+                k = last + 1;
+                if first <= last {
+                    return Some(Stretch { first, last, rest: rest - zeros * faces, next });
+                }
+            }
+            None
+        })
+    }
+
+    /// Bounds the work on one index.
+    pub fn load(self) -> Load {
+        let span = self.last_term(self.highest) as f64 + 1.0;
+        let (prime, faces) = (self.prime as f64, self.faces as f64);
+        let borrows = ((span - 1.0) * faces / prime).ceil().min((self.highest as f64 / prime).floor());
+        let mut terms = span.min((borrows + 1.0) * (self.complement / self.faces + 1) as f64);
+        if !self.faces.is_multiple_of(self.prime) {
+            // No two terms have the same m.
+            terms = terms.min(self.complement as f64 + 1.0);
+        }
+        Load { span, stretches: terms.min(borrows + 1.0), terms }
+    }
+}
+
+/// The most that one index of a place has.
+#[derive(Clone, Copy)]
+pub struct Load {
+    /// The values of k.
+    pub span: f64,
+    pub stretches: f64,
+    /// Those that are not 0.
+    pub terms: f64,
+}
