@@ -13,6 +13,7 @@ mod manual;
 mod notation;
 mod oracle;
 mod pipes;
+mod primes;
 mod progress;
 mod rounding;
 mod support;

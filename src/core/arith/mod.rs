@@ -11,6 +11,7 @@ pub mod natural;
 pub mod ntt;
 pub mod polynomial;
 pub mod powers;
+pub mod prime_field;
 pub mod primes;
 pub mod ratio;
 pub mod ring;

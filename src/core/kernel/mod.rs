@@ -15,6 +15,7 @@ pub mod landing;
 pub mod numerators;
 pub mod operand;
 pub mod passes;
+pub mod prime;
 pub mod recurrence;
 pub mod rolling;
 pub mod sliding_window;

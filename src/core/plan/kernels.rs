@@ -20,6 +20,7 @@ const fn kernel<T>(name: &'static str, method: Method, plan: fn(&Task) -> Option
 /// The kernels that sum a window directly.
 pub const SUMMING: &[Kernel<Natural>] = &[
     kernel("modular inclusion-exclusion", InclusionExclusion, inclusion_exclusion::modular::plan),
+    kernel("prime digits", Auto, kernel::prime::plan),
     kernel("inclusion-exclusion afresh", InclusionExclusion, inclusion_exclusion::afresh::plan),
     kernel("inclusion-exclusion by splitting", InclusionExclusion, inclusion_exclusion::splitting::plan),
     kernel("modular successes", Auto, successes::plan_modular),
