@@ -17,7 +17,7 @@ use crate::{Error, Query};
 pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
     let bar = Bar::new();
     let asker = Asker { request, query: bar.watch(request.query()), bar: &bar };
-    let (query, digits) = (&asker.query, request.settings.digits);
+    let (query, precision) = (&asker.query, request.settings.precision);
     match &request.question {
         Question::Rows(Selection { sums, cumulative }) => {
             let listing = asker.run(query.prepare_listing(sums.clone(), *cumulative, &request.forms()))?;
@@ -41,7 +41,7 @@ pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
             // A reader that has left does not turn a failed check into a pass.
             status::ignore_closed_pipe(print_one(request, &answer, out))?;
             if let Some(expected) = expectation
-                && let Some(mismatch) = expected.mismatch(&answer, digits)?
+                && let Some(mismatch) = expected.mismatch(&answer, precision)?
             {
                 message::say(mismatch);
                 return Ok(Status::CheckFailed);
@@ -104,6 +104,6 @@ pub fn count(request: &Request, sums: RangeInclusive<i128>) -> Result<Answer, Re
 fn print_one(request: &Request, answer: &Answer, out: Stdout) -> Result<()> {
     let table = Table { kind: TableKind::OneRow, columns: unit::columns(&request.units).collect() };
     let mut writer = Writer::new(request.settings.format.template(&table), out);
-    writer.row(request.units.iter().map(|unit| unit.cell(answer, request.settings.digits)))?;
+    writer.row(request.units.iter().map(|unit| unit.cell(answer, request.settings.precision)))?;
     writer.finish()
 }

@@ -137,7 +137,11 @@ pub struct Args {
 
     /// Significant digits, or places in --stats; 1 to 10,000 (default 6)
     #[arg(long, value_name = "N", help_heading = PRINT, allow_hyphen_values = true, value_parser = number::digits)]
-    pub digits: Option<u16>,
+    pub digits: Option<usize>,
+
+    /// Exactly N places after the point instead, from 0 to 10,000
+    #[arg(long, value_name = "N", help_heading = PRINT, allow_hyphen_values = true, value_parser = number::places, conflicts_with = "digits")]
+    pub places: Option<usize>,
 
     /// How to lay the answer out (default text)
     ///

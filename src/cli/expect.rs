@@ -7,7 +7,7 @@ use num_bigint::{BigInt, Sign};
 use super::message::{escaped, excerpt};
 use super::number::{self, MAX_EXPONENT, NumberError};
 use super::status::Refusal;
-use super::unit::Unit;
+use super::unit::{Precision, Unit};
 use crate::Error;
 use crate::core::{Answer, Scaled};
 
@@ -56,11 +56,11 @@ impl Expectation {
     }
 
     /// Both values in a line, if `answer` is not what was expected.
-    pub fn mismatch(&self, answer: &Answer, digits: u16) -> Result<Option<String>, Error> {
-        if self.wanted.admits(|value| answer.compare(self.unit.form(digits), value))? {
+    pub fn mismatch(&self, answer: &Answer, precision: Precision) -> Result<Option<String>, Error> {
+        if self.wanted.admits(|value| answer.compare(self.unit.form(precision), value))? {
             return Ok(None);
         }
-        let printed = self.unit.cell(answer, digits)?.to_string();
+        let printed = self.unit.cell(answer, precision)?.to_string();
         let printed_passes = match value(&printed, self.unit) {
             Ok(shown) => self.wanted.admits(|value| Ok(shown.compare(value)))?,
             Err(_) => false,

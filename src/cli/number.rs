@@ -10,6 +10,8 @@ use crate::core::{MAX_NUMBER, MAX_SUM, Natural};
 
 /// No exponent is larger, and no power has more digits.
 pub const MAX_EXPONENT: u32 = 1_000_000;
+/// No answer is rounded to more digits or places.
+pub const MAX_DIGITS: usize = 10_000;
 /// A flag's number is refused unread if it has more digits than this.
 const FLAG_DIGITS: u32 = 100;
 
@@ -49,8 +51,12 @@ pub fn sum(text: &str) -> Result<i128, NumberError> {
     within(text, -MAX_SUM..=MAX_SUM, "-10^37 to 10^37")
 }
 
-pub fn digits(text: &str) -> Result<u16, NumberError> {
-    within(text, 1..=10_000, "1 to 10,000")
+pub fn digits(text: &str) -> Result<usize, NumberError> {
+    within(text, 1..=MAX_DIGITS, "1 to 10,000")
+}
+
+pub fn places(text: &str) -> Result<usize, NumberError> {
+    within(text, 0..=MAX_DIGITS, "0 to 10,000")
 }
 
 pub fn modulus(text: &str) -> Result<Modulus, NumberError> {

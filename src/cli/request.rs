@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::expect::Expectation;
 use super::output::Format;
-use super::unit::Unit;
+use super::unit::{Precision, Unit};
 use crate::core::Form;
 use crate::{Cumulative, Dice, Method, Modulus, Query};
 
@@ -36,7 +36,7 @@ impl Request {
     }
 
     pub fn forms(&self) -> Vec<Form> {
-        self.units.iter().map(|unit| unit.form(self.settings.digits)).collect()
+        self.units.iter().map(|unit| unit.form(self.settings.precision)).collect()
     }
 }
 
@@ -58,7 +58,7 @@ pub struct Settings {
     pub method: Method,
     pub no_limit: bool,
     pub explain: bool,
-    pub digits: u16,
+    pub precision: Precision,
     pub format: Format,
 }
 

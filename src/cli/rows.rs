@@ -28,7 +28,7 @@ impl RowSink for Printer<'_> {
 
     #[inline]
     fn row(&mut self, sum: i128, answer: &Answer) -> Result<()> {
-        let values = self.request.units.iter().map(|unit| unit.cell(answer, self.request.settings.digits));
+        let values = self.request.units.iter().map(|unit| unit.cell(answer, self.request.settings.precision));
         self.writer.row(std::iter::once(Ok(Cell::Integer(sum))).chain(values))
     }
 

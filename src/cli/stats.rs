@@ -6,14 +6,18 @@ use super::output::stdout::Stdout;
 use super::output::table::{Cell, Column, Table, TableKind};
 use super::output::writer::Writer;
 use super::request::Request;
-use super::unit::Unit;
+use super::unit::{Precision, Unit};
 use crate::core::{Answer, Summary};
 
 pub fn print(request: &Request, summary: &Summary, out: Stdout) -> Result<()> {
-    let places = request.settings.digits;
+    let precision = request.settings.precision;
+    let (places, padding) = match precision {
+        Precision::Digits(places) => (places, 0),
+        Precision::Places(places) => (places, places),
+    };
     let moment = |moment| match request.units[..] {
-        [Unit::Fraction] => Unit::Fraction.cell(moment, places),
-        _ => Answer::places(moment, places.into()).map(|rounded| Cell::Number(rounded.plain_text())),
+        [Unit::Fraction] => Unit::Fraction.cell(moment, precision),
+        _ => Answer::places(moment, places).map(|rounded| Cell::Number(rounded.padded_text(padding))),
     };
     let [p5, p25, median, p75, p95] = summary.percentiles.map(Cell::Integer);
     let named_cells = [
@@ -22,7 +26,7 @@ pub fn print(request: &Request, summary: &Summary, out: Stdout) -> Result<()> {
         ("total", Cell::Count(summary.total.digits())),
         ("mean", moment(&summary.mean)?),
         ("variance", moment(&summary.variance)?),
-        ("stddev", Cell::Number(summary.variance.root_places(places.into())?.plain_text())),
+        ("stddev", Cell::Number(summary.variance.root_places(places)?.padded_text(padding))),
         ("mode", Cell::Integer(summary.mode)),
         ("p5", p5),
         ("p25", p25),

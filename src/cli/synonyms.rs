@@ -4,7 +4,7 @@ use clap::Command;
 use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
 
 /// Each flag, and other words for it. clap finds misspellings by itself.
-const SYNONYMS: [(&str, &str); 11] = [
+const SYNONYMS: [(&str, &str); 12] = [
     ("--dice", "n num number pool"),
     ("--target", "sum total exactly equals eq"),
     ("--at-least", "dc ac tn difficulty threshold min minimum over above ge gte"),
@@ -15,7 +15,8 @@ const SYNONYMS: [(&str, &str); 11] = [
     ("--batch", "file input"),
     ("--probability", "chance odds"),
     ("--as percent", "percentage pct"),
-    ("--digits", "precision decimals round"),
+    ("--digits", "precision round"),
+    ("--places", "decimals"),
 ];
 
 /// Gives the error for an unknown flag a tip, if the flag is a synonym or another flag's value.

@@ -14,6 +14,15 @@ pub enum Unit {
     Percent,
 }
 
+/// How a decimal is rounded.
+#[derive(Clone, Copy)]
+pub enum Precision {
+    /// Significant digits of a chance, or at most so many places of a statistic.
+    Digits(usize),
+    /// Exactly so many places after the point.
+    Places(usize),
+}
+
 impl Unit {
     pub fn name(self) -> &'static str {
         match self {
@@ -25,22 +34,30 @@ impl Unit {
     }
 
     #[inline]
-    pub fn form(self, digits: u16) -> Form {
-        match self {
-            Self::Count => Form::Count,
-            Self::Fraction => Form::Fraction,
-            Self::Probability | Self::Percent => Form::Significant(digits.into()),
+    pub fn form(self, precision: Precision) -> Form {
+        match (self, precision) {
+            (Self::Count, _) => Form::Count,
+            (Self::Fraction, _) => Form::Fraction,
+            (Self::Probability | Self::Percent, Precision::Digits(digits)) => Form::Significant(digits),
+            (Self::Probability, Precision::Places(places)) => Form::Places(places),
+            (Self::Percent, Precision::Places(places)) => Form::Places(places + 2),
         }
     }
 
     #[inline]
-    pub fn cell(self, answer: &Answer, digits: u16) -> Result<Cell<'_>, Error> {
-        Ok(match answer.figure(self.form(digits))? {
+    pub fn cell(self, answer: &Answer, precision: Precision) -> Result<Cell<'_>, Error> {
+        Ok(match answer.figure(self.form(precision))? {
             Figure::Count(count) => Cell::Count(count),
             Figure::Residue(residue) => Cell::Text(residue.to_string().into()),
             Figure::Fraction(fraction) => Cell::Text(fraction.into()),
-            Figure::Rounded(chance) if self == Self::Percent => Cell::Percent(chance.times_hundred().text()),
-            Figure::Rounded(chance) => Cell::Number(chance.text()),
+            Figure::Rounded(chance) => {
+                let number = if self == Self::Percent { chance.times_hundred() } else { chance };
+                let text = match precision {
+                    Precision::Digits(_) => number.text(),
+                    Precision::Places(places) => number.padded_text(places),
+                };
+                if self == Self::Percent { Cell::Percent(text) } else { Cell::Number(text) }
+            }
         })
     }
 }

@@ -8,17 +8,19 @@ use super::message::excerpt;
 use super::output::Format;
 use super::request::{self, Batch, DEFAULT_FACES, Invocation, Question, Request, Selection, Settings};
 use super::status::Refusal;
-use super::unit::Unit;
+use super::unit::{Precision, Unit};
 use crate::Dice;
 
-const DEFAULT_DIGITS: u16 = 6;
+const DEFAULT_DIGITS: usize = 6;
 
 pub fn check(args: Args) -> Result<Invocation, Refusal> {
     let settings = Settings {
         method: args.method.unwrap_or_default(),
         no_limit: args.no_limit,
         explain: args.explain,
-        digits: args.digits.unwrap_or(DEFAULT_DIGITS),
+        precision: args
+            .places
+            .map_or(Precision::Digits(args.digits.unwrap_or(DEFAULT_DIGITS)), Precision::Places),
         format: args.format.unwrap_or(Format::Text),
     };
     let units = units(&args)?;

@@ -131,6 +131,23 @@ fn statistics_in_every_format() {
 }
 
 #[test]
+fn places_are_all_shown() {
+    let oracle = Distribution::fair(7, 2);
+    for places in [0, 1, 4, 6, 9] {
+        // The counts are over 2^7, so floats hold them, and round ties to even too.
+        let row = |(sum, ways): (&i128, &num_bigint::BigUint)| {
+            let chance = f64::from(u32::try_from(ways).unwrap()) / 128.0;
+            format!("{sum}\t{chance:.places$}\t{:.places$}%\n", 100.0 * chance)
+        };
+        let expected: String = oracle.0.iter().map(row).collect();
+        assert_eq!(answer(&format!("7d2 --all --as probability,percent --places {places}")), expected);
+    }
+    assert_eq!(answer("100d6 --at-most 599 -p --places 3"), "1.000\n");
+    assert!(answer("2d6-14 --stats --places 2").contains("mean\t-7.00\nvariance\t5.83\nstddev\t2.42\n"));
+    run("2d6 -t 7 -p --places 2 --digits 3").is(2, "", &["--places", "--digits"]);
+}
+
+#[test]
 fn explain_names_the_dice_and_the_method_that_ran() {
     for method in ["rolling", "sliding-window", "convolution", "inclusion-exclusion", "recurrence"] {
         run(&format!("-d 3 -t 10 --explain --method {method}")).is(

@@ -85,15 +85,15 @@ impl Answerer<'_> {
             let count =
                 answer::count(&request, sums.clone()).map_err(|refusal| row.refuse(Field::Dice, refusal))?;
 
-            let (unit, digits) = (request.units[0], request.settings.digits);
+            let (unit, precision) = (request.units[0], request.settings.precision);
             let cells = [
                 Ok(Cell::Integer(row.place.line.into())),
                 Ok(Cell::Text(unit.name().into())),
-                unit.cell(&count, digits),
+                unit.cell(&count, precision),
             ];
             let written = self.writer.row(cells.into_iter());
             self.note_closed_pipe(written)?;
-            match expectation.as_ref().map(|expected| expected.mismatch(&count, digits)).transpose()? {
+            match expectation.as_ref().map(|expected| expected.mismatch(&count, precision)).transpose()? {
                 None => {}
                 Some(None) => self.passed += 1,
                 Some(Some(mismatch)) => {
