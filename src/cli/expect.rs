@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, Sign};
 
 use super::message::{escaped, excerpt};
-use super::number::{self, MAX_EXPONENT, NumberError};
+use super::number::{self, MAX_DIGITS, MAX_EXPONENT, NumberError};
 use super::status::Refusal;
 use super::unit::{Precision, Unit};
 use crate::Error;
@@ -65,12 +65,24 @@ impl Expectation {
             Ok(shown) => self.wanted.admits(|value| Ok(shown.compare(value)))?,
             Err(_) => false,
         };
-        let remark = match self.wanted {
+        let remark = match &self.wanted {
             Wanted::Exactly(_) if printed_passes => return Ok(None),
-            Wanted::Between { .. } if printed_passes => ", which lies outside before it is rounded",
-            _ => "",
+            Wanted::Exactly(wanted) => self.precision_that_matches(answer, wanted)?.unwrap_or_default(),
+            Wanted::Between { .. } if printed_passes => ", which lies outside before it is rounded".into(),
+            Wanted::Between { .. } => String::new(),
         };
         Ok(Some(format!("expected {}, got {printed}{remark}", escaped(&self.text))))
+    }
+
+    /// A remark, if `answer` rounds to the decimal `wanted` at as many digits as that has.
+    fn precision_that_matches(&self, answer: &Answer, wanted: &Scaled) -> Result<Option<String>, Error> {
+        if !matches!(self.unit, Unit::Probability | Unit::Percent) || wanted.denominator != BigInt::ONE {
+            return Ok(None);
+        }
+        let digits = wanted.numerator.to_string().trim_end_matches('0').len();
+        let matches = (1..=MAX_DIGITS).contains(&digits)
+            && Scaled::from(&answer.significant(digits)?).compare(wanted).is_eq();
+        Ok(matches.then(|| format!("; it would match with --digits {digits}")))
     }
 }
 

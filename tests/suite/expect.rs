@@ -64,6 +64,20 @@ fn one_chance_may_be_the_exact_or_the_printed_value() {
 }
 
 #[test]
+fn a_check_that_fails_only_for_its_digits_says_so() {
+    for (expected, digits) in [("0.1666667", 7), ("0.170", 2), ("16.7%", 3), ("1.6667e-1", 5)] {
+        run(&format!("2d6 -t 7 -p --expect {expected}")).is(
+            1,
+            "0.166667\n",
+            &[&format!("--digits {digits}\n")],
+        );
+    }
+    for expected in ["0.1666666", "0.16", "1/5", "0", "0.17.."] {
+        assert!(run(&format!("2d6 -t 7 -p --expect {expected}")).stderr.ends_with("got 0.166667\n"));
+    }
+}
+
+#[test]
 fn a_range_is_compared_with_the_exact_value() {
     check(
         "2d6 -t 7 -p",
