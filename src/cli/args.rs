@@ -128,6 +128,8 @@ pub struct Args {
     pub no_limit: bool,
 
     /// A column for each unit, joined by commas (default count)
+    ///
+    /// A residue is the chance modulo M: its numerator times the inverse of its denominator.
     #[arg(long = "as", value_name = "UNIT", help_heading = PRINT, value_delimiter = ',', action = ArgAction::Set)]
     pub units: Option<Vec<Unit>>,
 

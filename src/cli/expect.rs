@@ -35,7 +35,7 @@ enum Slip {
     #[error(transparent)]
     NotWhole(NumberError),
     #[error(
-        "the answer is a count, so this must be a whole number, or a range such as 5..7; a chance needs a unit such as probability"
+        "the answer is a whole number, so this must be one too, or a range such as 5..7; a chance needs a unit such as probability"
     )]
     NotACount,
     #[error("a chance is written as 0.38, 2.7e-16, 1/6 or 38%")]
@@ -115,7 +115,7 @@ impl Wanted {
 }
 
 fn value(text: &str, unit: Unit) -> Result<Scaled, Slip> {
-    if unit == Unit::Count {
+    if unit.is_whole() {
         return number::unbounded(text).map(|count| Scaled::new(count, 1)).map_err(|error| match error {
             NumberError::NotANumber | NumberError::Fractional | NumberError::LostSuperscript(_) => {
                 Slip::NotACount

@@ -12,6 +12,7 @@ pub enum Unit {
     Fraction,
     Probability,
     Percent,
+    Residue,
 }
 
 /// How a decimal is rounded.
@@ -30,13 +31,20 @@ impl Unit {
             Self::Fraction => "fraction",
             Self::Probability => "probability",
             Self::Percent => "percent",
+            Self::Residue => "residue",
         }
+    }
+
+    /// Whether this is a whole number, which alone can go with a modulus.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Count | Self::Residue)
     }
 
     #[inline]
     pub fn form(self, precision: Precision) -> Form {
         match (self, precision) {
             (Self::Count, _) => Form::Count,
+            (Self::Residue, _) => Form::Residue,
             (Self::Fraction, _) => Form::Fraction,
             (Self::Probability | Self::Percent, Precision::Digits(digits)) => Form::Significant(digits),
             (Self::Probability, Precision::Places(places)) => Form::Places(places),
@@ -50,6 +58,7 @@ impl Unit {
             Figure::Count(count) => Cell::Count(count),
             Figure::Residue(residue) => Cell::Text(residue.to_string().into()),
             Figure::Fraction(fraction) => Cell::Text(fraction.into()),
+            Figure::Residue(residue) => Cell::Text(residue.to_string().into()),
             Figure::Rounded(chance) => {
                 let number = if self == Self::Percent { chance.times_hundred() } else { chance };
                 let text = match precision {

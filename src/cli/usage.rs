@@ -134,14 +134,17 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         }
     }
     if args.modulus.is_some()
-        && let Some(unit) = units.iter().find(|&&unit| unit != Unit::Count)
+        && let Some(unit) = units.iter().find(|unit| !unit.is_whole())
     {
         let (unit, flag) = (unit.name(), if args.probability { "--probability" } else { "--as" });
         return Err(Refusal::bad_input(format!(
-            "a {unit} needs exact counts; leave out --modulus or {flag}"
+            "a {unit} needs exact counts; leave out --modulus or {flag}, or ask for the chance modulo M with --as residue"
         )));
     }
-    Ok(())
+    refuse_if(
+        args.modulus.is_none() && units.contains(&Unit::Residue),
+        "a residue is a chance modulo M; give --modulus, as in -m 998244353",
+    )
 }
 
 fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {

@@ -15,6 +15,7 @@ mod oracle;
 mod pipes;
 mod primes;
 mod progress;
+mod questions;
 mod rounding;
 mod support;
 mod whole_numbers;

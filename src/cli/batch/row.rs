@@ -27,11 +27,20 @@ impl QuestionRow<'_> {
         self.check_length()?;
         let unit = self.unit(batch)?;
         let modulus = self.number(Field::Modulus, number::modulus)?;
-        if modulus.is_some() && unit != Unit::Count {
+        if modulus.is_some() && !unit.is_whole() {
             return Err(self.bad(
                 Field::Modulus,
-                format!("a {} needs exact counts; leave the modulus empty", unit.name()),
+                format!(
+                    "a {} needs exact counts; leave the modulus empty, or ask for a residue",
+                    unit.name()
+                ),
             ));
+        }
+        let modulus = modulus.or(batch.modulus).filter(|_| unit.is_whole());
+        if modulus.is_none() && unit == Unit::Residue {
+            return Err(
+                self.bad(Field::Unit, "a residue needs a modulus; give the row one, or give --modulus")
+            );
         }
         let dice = self.dice(batch)?;
         let expectation = self.cell(Field::Expect).map(|text| Expectation::parse(text, unit));
@@ -42,15 +51,15 @@ impl QuestionRow<'_> {
                 expectation: expectation.transpose().map_err(|slip| self.refuse(Field::Expect, slip))?,
             },
             units: vec![unit],
-            modulus: modulus.or(batch.modulus).filter(|_| unit == Unit::Count),
+            modulus,
             settings: batch.settings,
         })
     }
 
     /// Puts the file, the line and the column of `field` before `refusal`.
     pub fn refuse(&self, field: Field, refusal: Refusal) -> Refusal {
-        let column = self.header.position(field).unwrap_or_default() + 1;
-        refusal.at(format_args!("{}: column {column} ({})", self.place, field.names()[0]))
+        let Some(position) = self.header.position(field) else { return refusal.at(self.place) };
+        refusal.at(format_args!("{}: column {} ({})", self.place, position + 1, field.names()[0]))
     }
 
     fn bad(&self, field: Field, message: impl Into<String>) -> Refusal {
@@ -103,11 +112,10 @@ impl QuestionRow<'_> {
     }
 
     fn unit(&self, batch: &Batch) -> Result<Unit, Refusal> {
-        if batch.modulus.is_some() && batch.unit != Unit::Count && self.header.position(Field::Unit).is_none()
-        {
+        if batch.modulus.is_some() && !batch.unit.is_whole() && self.header.position(Field::Unit).is_none() {
             let unit = batch.unit.name();
             return Err(Refusal::bad_input(format!(
-                "--modulus has no effect, as every row is a {unit}; leave it out"
+                "--modulus has no effect, as every row is a {unit}; leave it out, or use --as residue"
             )));
         }
         self.cell(Field::Unit).map_or(Ok(batch.unit), |name| {

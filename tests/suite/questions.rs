@@ -1,0 +1,39 @@
+//! Residues, landing on a total and percentiles, from the command line.
+
+use num_bigint::BigUint;
+
+use crate::oracle::Distribution;
+use crate::support::{answer, feed, run};
+
+#[test]
+fn a_residue_times_all_rolls_is_the_count() {
+    let oracle = Distribution::fair(20, 6);
+    for modulus in [1, 35, 998_244_353, (1u128 << 64) - 59] {
+        let rows = answer(&format!("20d6 --all --cumulative at-least --as residue -m {modulus}"));
+        assert_eq!(rows.lines().count(), oracle.0.len());
+        for (sum, residue) in rows.lines().map(|row| row.split_once('\t').unwrap()) {
+            let (sum, residue): (i128, BigUint) = (sum.parse().unwrap(), residue.parse().unwrap());
+            assert_eq!(residue * oracle.count(..) % modulus, oracle.count(sum..) % modulus);
+        }
+    }
+}
+
+#[test]
+fn a_residue_is_a_whole_number_that_needs_a_modulus() {
+    // 6 · 6 = 1 modulo 7.
+    assert_eq!(
+        answer("d6 -t 3 --as count,residue -m 7 --format json"),
+        "{\"count\":\"1\",\"residue\":\"6\"}\n"
+    );
+    run("d6 -t 3 --as residue -m 7 --expect 5").is(1, "6\n", &["expected 5, got 6"]);
+    run("d6 -t 3 --as residue -m 7 --expect 1/6").is(2, "", &["whole number"]);
+    run("d6 -t 3 --as residue -m 10").is(2, "", &["factor"]);
+    run("d6 -t 3 --as residue").is(2, "", &["--modulus"]);
+    run("d6 -t 3 -p -m 7").is(2, "", &["--as residue"]);
+    feed("--batch - -m 7", "d,t,as,mod\n1,3,residue\n1,3,residue,11\n1,3,percent").is(
+        0,
+        "6\n2\n16.6667%\n",
+        &[],
+    );
+    feed("--batch - --as residue", "1 6 3 7\n1 6 3").is(2, "6\n", &[":2: a residue needs a modulus"]);
+}
