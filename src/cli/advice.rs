@@ -1,7 +1,7 @@
 //! Adds to the core's refusals what would help, in the terms of the command line.
 
 use super::message;
-use super::request::{Question, Request, Selection};
+use super::request::{Event, Question, Request, Selection};
 use super::status::Refusal;
 use crate::{Error, Method, Modulus, Query};
 
@@ -15,11 +15,12 @@ pub fn refusal(request: &Request, error: Error) -> Refusal {
         ),
         Error::PastLimit { .. } | Error::OutOfMemory { .. } => {
             let is_rows = matches!(question, Question::Rows(_));
+            let is_landing = matches!(question, Question::Count { event: Event::LandingOn(_), .. });
             let remedies = [
                 (settings.method != Method::Auto).then_some("--method auto"),
                 modulus_would_help(request).then_some("a modulus (-m 1e9+7)"),
                 is_rows.then_some("fewer rows (--at-least, --at-most)"),
-                Some("fewer dice or faces"),
+                Some(if is_landing { "a smaller total, or fewer faces" } else { "fewer dice or faces" }),
                 (!settings.no_limit).then_some("--no-limit"),
             ];
             format!("what would help: {}", remedies.into_iter().flatten().collect::<Vec<_>>().join(", "))
@@ -33,9 +34,7 @@ pub fn refusal(request: &Request, error: Error) -> Refusal {
 /// Whether counts were asked for, and would cost less than half as much under a modulus.
 fn modulus_would_help(request: &Request) -> bool {
     let nanos = |query: Query| match &request.question {
-        Question::Count { sums, .. } => {
-            Some(query.prepare_count(sums.clone(), &request.forms()).ok()?.cost.nanos)
-        }
+        Question::Count { event, .. } => Some(event.prepare(&query, &request.forms()).ok()?.cost.nanos),
         Question::Rows(Selection { sums, cumulative }) => {
             Some(query.prepare_listing(sums.clone(), *cumulative, &request.forms()).ok()?.cost.nanos)
         }

@@ -1,14 +1,12 @@
 //! Puts a request to the core, and prints the answer.
 
-use std::ops::RangeInclusive;
-
 use anyhow::Result;
 
 use super::output::stdout::Stdout;
 use super::output::table::{Table, TableKind};
 use super::output::writer::Writer;
 use super::progress::Bar;
-use super::request::{Question, Request, Selection};
+use super::request::{Event, Question, Request, Selection};
 use super::status::{self, Refusal, Status};
 use super::{advice, chart, message, rows, stats, unit};
 use crate::core::{Answer, Cost, Label, Prepared};
@@ -35,8 +33,8 @@ pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
             out.buffer().extend(chart::draw(&request.dice, &histogram, chart::Screen::detect())?.bytes());
             out.flush()?;
         }
-        Question::Count { sums, expectation } => {
-            let answer = asker.run(query.prepare_count(sums.clone(), &request.forms()))?;
+        Question::Count { event, expectation } => {
+            let answer = asker.run(event.prepare(query, &request.forms()))?;
             bar.clear();
             // A reader that has left does not turn a failed check into a pass.
             status::ignore_closed_pipe(print_one(request, &answer, out))?;
@@ -95,9 +93,9 @@ impl Asker<'_> {
 }
 
 /// One count, with nothing on stderr.
-pub fn count(request: &Request, sums: RangeInclusive<i128>) -> Result<Answer, Refusal> {
+pub fn count(request: &Request, event: &Event) -> Result<Answer, Refusal> {
     let query = request.query();
-    let answer = query.prepare_count(sums, &request.forms()).and_then(|prepared| query.run(prepared));
+    let answer = event.prepare(&query, &request.forms()).and_then(|prepared| query.run(prepared));
     answer.map_err(|error| advice::refusal(request, error))
 }
 

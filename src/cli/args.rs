@@ -88,6 +88,13 @@ pub struct Args {
     #[arg(long, value_name = "B", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]
     pub at_most: Option<i128>,
 
+    /// Roll again and again, adding up: the ways to land on T
+    ///
+    /// As a count, the sequences of rolls whose total is T; as a chance, that the running total is ever
+    /// T. Every sum of the dice must be positive.
+    #[arg(long, value_name = "T", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]
+    pub land_on: Option<i128>,
+
     /// A row for each reachable sum
     #[arg(short, long, help_heading = QUESTION)]
     pub all: bool,

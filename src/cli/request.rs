@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::expect::Expectation;
 use super::output::Format;
 use super::unit::{Precision, Unit};
-use crate::core::Form;
-use crate::{Cumulative, Dice, Method, Modulus, Query};
+use crate::core::{Answer, Form, Prepared};
+use crate::{Cumulative, Dice, Error, Method, Modulus, Query};
 
 pub const DEFAULT_FACES: u64 = 6;
 
@@ -41,10 +41,26 @@ impl Request {
 }
 
 pub enum Question {
-    Count { sums: RangeInclusive<i128>, expectation: Option<Expectation> },
+    Count { event: Event, expectation: Option<Expectation> },
     Rows(Selection),
     Chart(Selection),
     Stats,
+}
+
+/// What is counted.
+pub enum Event {
+    SumIn(RangeInclusive<i128>),
+    /// The running total of repeated rolls is ever this.
+    LandingOn(i128),
+}
+
+impl Event {
+    pub fn prepare(&self, query: &Query, forms: &[Form]) -> Result<Prepared<Answer>, Error> {
+        match self {
+            Self::SumIn(sums) => query.prepare_count(sums.clone(), forms),
+            Self::LandingOn(total) => query.prepare_landing(*total, forms),
+        }
+    }
 }
 
 pub struct Selection {

@@ -6,7 +6,7 @@ use super::expect::Expectation;
 use super::expression;
 use super::message::excerpt;
 use super::output::Format;
-use super::request::{self, Batch, DEFAULT_FACES, Invocation, Question, Request, Selection, Settings};
+use super::request::{self, Batch, DEFAULT_FACES, Event, Invocation, Question, Request, Selection, Settings};
 use super::status::Refusal;
 use super::unit::{Precision, Unit};
 use crate::Dice;
@@ -72,7 +72,7 @@ fn dice(args: &Args) -> Result<Dice, Refusal> {
 }
 
 fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
-    let mut questions = args.given(&["--target", "--all", "--stats", "--chart"]);
+    let mut questions = args.given(&["--target", "--land-on", "--all", "--stats", "--chart"]);
     if !args.all && !args.chart {
         questions.extend(args.given(&["--at-least", "--at-most"]).first());
     }
@@ -89,7 +89,8 @@ fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
         Question::Chart(selection)
     } else {
         let expectation = args.expect.as_deref().map(|text| Expectation::parse(text, first_unit));
-        Question::Count { sums, expectation: expectation.transpose().map_err(|slip| slip.at("--expect"))? }
+        let event = args.land_on.map_or(Event::SumIn(sums), Event::LandingOn);
+        Question::Count { event, expectation: expectation.transpose().map_err(|slip| slip.at("--expect"))? }
     })
 }
 
@@ -161,6 +162,11 @@ fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
     if let Some(flag) = args.given(&["--all", "--stats", "--chart", "--cumulative", "--explain"]).first() {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch, which gives one answer a row; leave it out"
+        )));
+    }
+    if let Some(flag) = args.given(&["--land-on"]).first() {
+        return Err(Refusal::bad_input(format!(
+            "{flag} does not go with --batch, whose rows ask about sums; leave one out"
         )));
     }
     refuse_if(

@@ -37,3 +37,17 @@ fn a_residue_is_a_whole_number_that_needs_a_modulus() {
     );
     feed("--batch - --as residue", "1 6 3 7\n1 6 3").is(2, "6\n", &[":2: a residue needs a modulus"]);
 }
+
+#[test]
+fn landing_is_a_single_answer() {
+    // Up to 6, every composition of T is a way, and the chance is 7^(T-1) / 6^T.
+    for total in 1..=6 {
+        let expected = format!("{}\t{}/{}\n", 1 << (total - 1), 7u32.pow(total - 1), 6u32.pow(total));
+        assert_eq!(answer(&format!("d6 --land-on {total} --as count,fraction")), expected);
+    }
+    run("d6 --land-on 4 --expect 9").is(1, "8\n", &["got 8"]);
+    run("d6-1 --land-on 4").is(2, "", &["positive"]);
+    run("d6 --land-on 4 --at-least 4").is(2, "", &["two questions"]);
+    run("d6 --land-on 1e18").is(3, "", &["modulus"]);
+    feed("--batch - --land-on 4", "2 6 7").is(2, "", &["--land-on"]);
+}

@@ -79,11 +79,10 @@ impl Answerer<'_> {
                 return Err(Refusal { status: Status::Io, message: message.into() }.at(row.place).into());
             }
             let request = row.request(self.batch)?;
-            let Question::Count { sums, expectation } = &request.question else {
+            let Question::Count { event, expectation } = &request.question else {
                 unreachable!("a row asks for one count")
             };
-            let count =
-                answer::count(&request, sums.clone()).map_err(|refusal| row.refuse(Field::Dice, refusal))?;
+            let count = answer::count(&request, event).map_err(|refusal| row.refuse(Field::Dice, refusal))?;
 
             let (unit, precision) = (request.units[0], request.settings.precision);
             let cells = [

@@ -10,7 +10,7 @@ use crate::cli::expect::Expectation;
 use crate::cli::expression;
 use crate::cli::message::excerpt;
 use crate::cli::number::{self, NumberError};
-use crate::cli::request::{self, Batch, Question, Request};
+use crate::cli::request::{self, Batch, Event, Question, Request};
 use crate::cli::status::Refusal;
 use crate::cli::unit::Unit;
 
@@ -47,7 +47,7 @@ impl QuestionRow<'_> {
         Ok(Request {
             dice,
             question: Question::Count {
-                sums: self.sums()?,
+                event: Event::SumIn(self.sums()?),
                 expectation: expectation.transpose().map_err(|slip| self.refuse(Field::Expect, slip))?,
             },
             units: vec![unit],
