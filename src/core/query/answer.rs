@@ -34,7 +34,6 @@ pub enum Form {
     /// To so many significant digits; a chance below 1 never rounds up to 1.
     Significant(usize),
     /// To so many places after the point.
-    #[expect(dead_code)]
     Places(usize),
     /// The chance under the modulus: its numerator times the inverse of its denominator.
     Residue,
