@@ -1,5 +1,7 @@
 //! Small primes, and the primes of a word.
 
+use std::cell::RefCell;
+
 use machine_prime::is_prime;
 use num_integer::Integer;
 use num_modular::ModularCoreOps;
@@ -20,6 +22,17 @@ pub fn odd_primes(limit: u64) -> Vec<u64> {
 
 /// The primes of `number`, ascending, each as often as it divides.
 pub fn prime_factors(number: u64) -> Vec<u64> {
+    // Every plan of every question asks about the same modulus, and a hard one takes milliseconds.
+    thread_local!(static LATEST: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
+    LATEST.with_borrow_mut(|primes| {
+        if primes.iter().product::<u64>() != number {
+            *primes = factorised(number);
+        }
+        primes.clone()
+    })
+}
+
+fn factorised(number: u64) -> Vec<u64> {
     if number == 1 {
         return Vec::new();
     }
@@ -28,7 +41,7 @@ pub fn prime_factors(number: u64) -> Vec<u64> {
     }
     let tiny = (2..TRIAL_DIVISORS).find(|&divisor| number.is_multiple_of(divisor));
     let divisor = tiny.unwrap_or_else(|| proper_divisor(number));
-    let mut primes = [prime_factors(divisor), prime_factors(number / divisor)].concat();
+    let mut primes = [factorised(divisor), factorised(number / divisor)].concat();
     primes.sort_unstable();
     primes
 }
