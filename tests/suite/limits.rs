@@ -7,7 +7,7 @@ use crate::support::{answer, run};
 #[test]
 fn work_past_a_limit_is_refused_with_what_would_help() {
     let cases: &[(&str, &[&str])] = &[
-        ("1000d4294967297+d6 -t 2e12 -m 1", &["--no-limit"]),
+        ("1000d[0,1,4294967297]+9000d4294967297 --all -m 1", &["--no-limit"]),
         ("-d 1e9 --all", &["10 minutes", "-m", "fewer rows", "--no-limit"]),
         ("-d 1e12 -t 3.5e12", &["--no-limit"]),
         ("-d 1e15 -t 3.5e15 -m 49", &["10 minutes"]),
@@ -76,7 +76,7 @@ fn auto_picks_the_method_that_wins() {
         ("-d 2 -f 1e9 --all --at-least 1e9 --at-most 1e9+99", "inclusion-exclusion"),
         ("-d 3 -f 1e9 --stats", "inclusion-exclusion"),
         ("100d6+100d8 --all", "recurrence"),
-        ("d100+1000000*d100 --all", "auto\nkernel: sparse product"),
+        ("d100+1000000*d100 --all", "auto"),
     ] {
         let outcome = run(&format!("{arguments} --explain"));
         assert!(

@@ -8,6 +8,7 @@ mod command_line;
 mod enumeration;
 mod expect;
 mod known_values;
+mod landing;
 mod limits;
 mod manual;
 mod notation;
