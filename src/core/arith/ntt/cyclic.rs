@@ -14,7 +14,7 @@ use super::{Effort, levels};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::ring::{Residues, Ring};
 
-/// Entry [i][j] is the inverse of prime j in field i.
+/// Entry `[i][j]` is the inverse of prime j in field i.
 const INVERSES: [[f64; FIELDS.len()]; FIELDS.len()] = {
     let mut inverses = [[0.0; FIELDS.len()]; FIELDS.len()];
     let mut entry = 0;
