@@ -1,0 +1,169 @@
+//! G at the points of one circle, and the sums over them that give chances.
+
+use num_bigint::BigInt;
+
+use super::outline::Outline;
+use super::split::{Split, Weights};
+use super::tilt::Reach;
+use crate::core::arith::ball::{Ball, Squares};
+use crate::core::model::Window;
+use crate::core::model::pool::Pool;
+use crate::core::progress::Progress;
+
+/// The points are z = r · ω^j, where r = e^t and ω = e^(2πi/K).
+pub struct Circle {
+    outline: Outline,
+    /// The indices that are not negligible under the tilt; K at most.
+    reach: Window,
+    roots: Squares,
+    /// Powers of 1/r.
+    shrinkage: Squares,
+    /// For each k up to h, G(z) · z / (z − 1)^(k+1) at each point, doubled if it stands for its
+    /// conjugate too.
+    values: Vec<Vec<Ball>>,
+    /// r^−n for the first n in reach, over the number of all rolls.
+    scale: Ball,
+    /// G(r).
+    height: Ball,
+    /// At least the sum of a(n) r^n over the indices out of reach, if there are any.
+    stray: Option<Ball>,
+    heaviest_weight: Ball,
+}
+
+impl Circle {
+    pub fn new(split: &Split, outline: Outline, progress: &Progress) -> Self {
+        let Outline { order, precision, below, above, .. } = outline;
+        let one = Ball::whole(1, precision);
+        let radius = exponential(outline.tilt, precision);
+        let roots = Squares::of_root_of_unity(order, precision);
+
+        let mut values = vec![Vec::with_capacity(outline.points.len()); split.degree + 1];
+        for (done, point) in outline.points.iter().enumerate() {
+            let bits = precision - point.decay;
+            let z = &(&radius * &Ball::whole(1, bits)) * &roots.power(point.index);
+            let pole = (&z - &one).inverse();
+            let is_real = point.index % (1 << (order - 1)) == 0;
+            let mut value = (&generating(&split.bulk, &z, bits) * &z).shifted((!is_real).into());
+            for column in &mut values {
+                value = &value * &pole;
+                column.push(value.clone());
+            }
+            progress.report(done as u128, outline.points.len() as u128);
+        }
+
+        // Chernoff: the sum of a(n) r^n beyond the edge is at most G(r · e^u) · e^(−u · edge).
+        let beyond = |reach: Reach, first_beyond: u128| {
+            let push = exponential(reach.push, precision);
+            let height = generating(&split.bulk, &(&radius * &push), precision);
+            if first_beyond == 0 { height } else { &height * &push.inverse_modulus().pow(first_beyond) }
+        };
+        let lower = (below.edge > 0).then(|| beyond(below, below.edge - 1));
+        let upper = (above.edge < split.span).then(|| beyond(above, above.edge + 1));
+        let stray = lower.into_iter().chain(upper).reduce(|lower, upper| &lower + &upper);
+
+        let heaviest_weight = Ball::whole(split.few_rolls.clone(), precision);
+        let rolls = split.bulk.iter().fold(heaviest_weight.clone(), |rolls, pool| {
+            &rolls * &Ball::whole(pool.die.weight(), precision).pow(pool.count.into())
+        });
+        let unscaled = if below.edge == 0 { rolls } else { &rolls * &radius.pow(below.edge) };
+        Self {
+            reach: Window { first: below.edge, last: above.edge },
+            roots,
+            shrinkage: Squares::of(radius.inverse_modulus(), order + 1, precision),
+            values,
+            scale: unscaled.inverse_modulus(),
+            height: generating(&split.bulk, &radius, precision),
+            stray,
+            heaviest_weight,
+            outline,
+        }
+    }
+
+    /// The chance that the bulk lies in `piece` and all the dice in their window. It is tight only
+    /// for a piece near the tilted mean; None if the tilt is of no use to it at all.
+    pub fn chance(&self, weights: &Weights, piece: Window) -> Option<Ball> {
+        let Outline { tilt, depth, order, precision, .. } = self.outline;
+        // r^−n is greatest at one end of the piece. If that end is out of reach, r^−n is either
+        // less there than at the edge, or more by a factor that must be at most √e < 2.
+        let (end, excess) = if tilt > 0.0 {
+            (piece.first, self.reach.first.saturating_sub(piece.first))
+        } else {
+            (piece.last, piece.last.saturating_sub(self.reach.last))
+        };
+        if tilt.abs() * excess as f64 > 0.5 {
+            return None;
+        }
+        let greatest = self.shrunk(end.clamp(self.reach.first, self.reach.last)).shifted(1);
+
+        let inside = Window::new(piece.first.max(self.reach.first), piece.last.min(self.reach.last));
+        // The sum of r^−n over those indices is at most 1 + 1/|t| times its greatest term.
+        let terms = inside.map_or(1, Window::len).min((2.0 + 2.0 / tilt.abs()) as u128);
+        let skipped = (&self.height * &Ball::whole(terms, 64)).shifted(-i128::from(depth));
+        let missed = self.stray.as_ref().map_or(skipped.clone(), |stray| &skipped + stray);
+        let mut sum = (&(&missed * &greatest) * &self.heaviest_weight).as_error();
+        if let Some(Window { first, last }) = inside {
+            let from = |index| self.sum_from(index, weights.differences(piece, index), precision);
+            sum = &sum + &(&from(first) - &from(last + 1)).shifted(-i128::from(order));
+        }
+        Some((&sum * &self.scale).real_part())
+    }
+
+    /// r^−`index`, but for the part of it in `scale`.
+    fn shrunk(&self, index: u128) -> Ball {
+        self.shrinkage.power(index - self.reach.first)
+    }
+
+    /// The sum over the points of G(z) · F(`index`), where F(n) = z^(1−n) · Σ Δ^k w(n) / (z − 1)^(k+1),
+    /// so that F(n) − F(n + 1) = w(n) z^−n.
+    fn sum_from(&self, index: u128, differences: Vec<BigInt>, bits: u64) -> Ball {
+        let turn = |steps: u128| self.roots.power(steps.wrapping_mul(index).wrapping_neg());
+        let (points, one_step) = (&self.outline.points, turn(1));
+        let orders = self.values.iter().zip(differences).map(|(values, difference)| {
+            // Horner's rule in ω^−index, down to the first point, which is always j = 0.
+            let mut sum = values[values.len() - 1].clone();
+            for (pair, value) in points.windows(2).zip(values).rev() {
+                let gap = pair[1].index - pair[0].index;
+                sum = value + &if gap == 1 { &sum * &one_step } else { &sum * &turn(gap) };
+            }
+            &sum * &Ball::whole(difference, bits)
+        });
+        &orders.reduce(|sum, term| &sum + &term).expect("there is an order 0") * &self.shrunk(index)
+    }
+}
+
+/// A number whose logarithm is `exponent`, to a float's precision.
+fn exponential(exponent: f64, bits: u64) -> Ball {
+    let growth = &Ball::whole(1, bits) + &Ball::float(exponent.abs().exp_m1(), bits);
+    if exponent > 0.0 { growth } else { growth.inverse_modulus() }
+}
+
+/// G(z) = Σ a(n) z^n.
+fn generating(pools: &[Pool], z: &Ball, bits: u64) -> Ball {
+    let powers = pools.iter().map(|pool| one_die(pool, &z.pow(pool.step), bits).pow(pool.count.into()));
+    powers.reduce(|product, power| &product * &power).expect("the bulk has a pool")
+}
+
+/// The sum of weight · y^face, by Horner's rule over the runs. The first face is 0.
+fn one_die(pool: &Pool, y: &Ball, bits: u64) -> Ball {
+    let runs = pool.die.runs();
+    let sum_of =
+        |place: usize| geometric(Ball::whole(runs[place].weight.clone(), bits), y, runs[place].len());
+    (0..runs.len() - 1).rev().fold(sum_of(runs.len() - 1), |higher, place| {
+        let gap = runs[place + 1].first.abs_diff(runs[place].first);
+        &sum_of(place) + &(&higher * &y.pow(gap.into()))
+    })
+}
+
+/// `first` · (1 + y + ... + y^(`length` − 1)), by doubling the length: y may be too near 1 to divide.
+fn geometric(first: Ball, y: &Ball, length: u64) -> Ball {
+    let (mut sum, mut power) = (first.clone(), y.clone());
+    for bit in (0..length.ilog2()).rev() {
+        sum = &sum + &(&sum * &power);
+        power = power.squared();
+        if length >> bit & 1 == 1 {
+            sum = &first + &(&sum * y);
+            power = &power * y;
+        }
+    }
+    sum
+}

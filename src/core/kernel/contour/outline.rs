@@ -1,0 +1,78 @@
+//! A circle before any long arithmetic: its radius, its points and its price.
+
+use super::peaks::{self, Allowance, Point};
+use super::split::Split;
+use super::tilt::{Reach, Tilted, Tilter};
+use crate::core::model::Window;
+use crate::core::model::pool::Pool;
+
+/// Lets one circle serve windows some five standard deviations away, and covers the small factors
+/// in the error bound.
+const SPARE_BITS: u64 = 30;
+/// Covers the rounding errors of a sum over all the points.
+const GUARD_BITS: u64 = 32;
+const MOST_POINTS: f64 = 1e6;
+/// The search for points may take a tenth of the time allowed for the whole, and this much at most.
+const SEARCH_NANOS: f64 = 1e8;
+
+pub struct Outline {
+    /// The logarithm of the radius, to a float's precision.
+    pub tilt: f64,
+    pub below: Reach,
+    pub above: Reach,
+    /// The circle is divided into K = 2^`order` parts, no fewer than the indices within reach.
+    pub order: u32,
+    /// |φ| ≤ 2^−`depth` at all but the `points`.
+    pub depth: u64,
+    pub points: Vec<Point>,
+    /// The bits to work with.
+    pub precision: u64,
+    pub nanos: f64,
+    pub bytes: f64,
+}
+
+impl Outline {
+    /// For so many `bits` of the chance of a piece, if that takes no more than `most_nanos`.
+    pub fn new(split: &Split, piece: Window, bits: u64, most_nanos: f64) -> Option<Self> {
+        let tilter = Tilter { pools: &split.bulk, span: split.span };
+        let tilt = tilter.towards(piece);
+        // One index near the tilted mean has a chance of about 1/σ, and its weight may be only 1.
+        let deviation = Tilted::new(&split.bulk, tilt).variance.sqrt();
+        let depth = bits + SPARE_BITS + (deviation + 1.0).log2() as u64 + split.few_rolls.bits();
+        let (below, above) = (tilter.reach(tilt, -1.0, depth), tilter.reach(tilt, 1.0, depth));
+        let order = Window::new(below.edge, above.edge)?.len().next_power_of_two().ilog2().max(2);
+
+        // G magnifies an error by the span, and so may each division by z − 1.
+        let orders = split.degree as u64 + 1;
+        let precision = depth + (orders + 1) * u64::from(split.span.ilog2() + 3) + GUARD_BITS;
+        let products = split.bulk.iter().map(products_for).sum::<f64>() + 16.0 + 4.0 * orders as f64;
+        // Points further out need fewer bits.
+        let mean_precision = (precision - depth / 3) as f64;
+        let point_nanos = products * product_nanos(mean_precision);
+        let allowance = Allowance {
+            points: (most_nanos / point_nanos).min(MOST_POINTS) as usize,
+            nanos: (most_nanos / 10.0).min(SEARCH_NANOS),
+        };
+        let points = peaks::points(&split.bulk, tilt, order, depth, allowance)?;
+
+        let start = 2.0 * products + 20.0 * f64::from(order) + 3.0 * f64::from(split.span.ilog2());
+        let nanos = points.len() as f64 * point_nanos + start * product_nanos(precision as f64);
+        let bytes = points.len() as f64 * orders as f64 * (200.0 + mean_precision / 4.0);
+        Some(Self { tilt, below, above, order, depth, points, precision, nanos, bytes })
+    }
+}
+
+/// The products of balls that a pool takes at one point.
+fn products_for(pool: &Pool) -> f64 {
+    let power = |exponent: u128| f64::from(exponent.ilog2() + exponent.count_ones() - 1);
+    let runs = pool.die.runs();
+    let sums: f64 = runs.iter().map(|run| 2.5 * power(run.len().into()) + 2.0).sum();
+    let gaps: f64 = runs.windows(2).map(|pair| power((pair[1].first - pair[0].first) as u128)).sum();
+    power(pool.step) + sums + gaps + power(pool.count.into())
+}
+
+/// One product of two complex balls.
+pub fn product_nanos(bits: f64) -> f64 {
+    let words = bits / 64.0 + 1.0;
+    250.0 + 4.0 * words * words.min(5.0 * words.powf(0.55))
+}

@@ -1,0 +1,135 @@
+//! Sets a few dice apart from the bulk, to be counted exactly.
+//!
+//! A die that is far wider than the rest would need far too many points. Instead, each index n of
+//! the bulk is weighted by w(n), the rolls of the few dice that bring it into the window. Those dice
+//! have the polynomial Σ c(e) x^e / (1 − x)^h, with few terms, so Σ c(e) C(y − e + h, h) of their
+//! rolls make y or less: w is a polynomial of degree h, piece by piece. With no dice set apart, it is
+//! 1 on one piece, the window.
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::Zero;
+
+use crate::core::arith::polynomial::Polynomial;
+use crate::core::model::Window;
+use crate::core::model::pool::Pool;
+
+const MOST_DICE: u64 = 64;
+const MOST_TERMS: usize = 1024;
+
+#[derive(Clone)]
+pub struct Split {
+    /// Never empty. Index n of these pools adds n · `stride` to the model's index.
+    pub bulk: Vec<Pool>,
+    stride: u128,
+    /// The bulk's last index.
+    pub span: u128,
+    numerator: Polynomial,
+    /// h.
+    pub degree: usize,
+    /// All rolls of the few dice, and so the most that w can be.
+    pub few_rolls: BigUint,
+}
+
+/// Adds `coefficient` · C(`room` − n · stride + h, h) to w(n), while n · stride ≤ `room`.
+struct Term {
+    room: u128,
+    coefficient: BigInt,
+}
+
+/// The weights that one window gives the bulk.
+pub struct Weights {
+    /// By descending room.
+    terms: Vec<Term>,
+    stride: u128,
+    degree: usize,
+    /// Indices of the bulk on which w is one polynomial, and not 0.
+    pub pieces: Vec<Window>,
+}
+
+impl Split {
+    /// All in the bulk. There must be a pool, and none may be blank.
+    pub fn new(mut bulk: Vec<Pool>) -> Self {
+        bulk.sort_by_key(|pool| std::cmp::Reverse(pool.count));
+        Self { bulk, stride: 1, span: 0, numerator: Polynomial::one(), degree: 0, few_rolls: BigUint::ONE }
+            .normalised()
+    }
+
+    fn normalised(mut self) -> Self {
+        let step = self.bulk.iter().fold(0, |step, pool| pool.step.gcd(&step));
+        self.bulk.iter_mut().for_each(|pool| pool.step /= step);
+        let span = self.bulk.iter().map(|pool| pool.reach() * pool.step).sum();
+        Self { stride: self.stride * step, span, ..self }
+    }
+
+    /// With the smallest pool set apart too, unless it is the last or has too many terms.
+    pub fn without_smallest(&self) -> Option<Self> {
+        let (pool, rest) = self.bulk.split_last().filter(|(_, rest)| !rest.is_empty())?;
+        let step = pool.step * self.stride;
+        let differenced = step == 1 && pool.die.is_shorter_differenced();
+        let terms = if differenced { pool.die.term_count() } else { pool.die.value_count() };
+        if pool.count > MOST_DICE || terms > MOST_TERMS as u64 {
+            return None;
+        }
+        let die = pool.die.polynomial(step, differenced);
+        let mut split = Self { bulk: rest.to_vec(), ..self.clone() };
+        for _ in 0..pool.count {
+            if split.term_count() * terms as usize > 4 * MOST_TERMS {
+                return None;
+            }
+            split.numerator = split.numerator.times(&die, u128::MAX);
+            split.degree += usize::from(differenced);
+            split.few_rolls *= pool.die.weight();
+        }
+        (split.term_count() <= MOST_TERMS).then(|| split.normalised())
+    }
+
+    pub fn term_count(&self) -> usize {
+        self.numerator.terms().count()
+    }
+
+    pub fn weights(&self, window: Window) -> Weights {
+        let up_to = |last: u128, sign: i8| {
+            self.numerator.terms().filter_map(move |(&exponent, coefficient)| {
+                Some(Term { room: last.checked_sub(exponent)?, coefficient: coefficient * sign })
+            })
+        };
+        let below = window.below().into_iter().flat_map(|below| up_to(below.last, -1));
+        let mut terms: Vec<Term> = up_to(window.last, 1).chain(below).collect();
+        terms.sort_by_key(|term| std::cmp::Reverse(term.room));
+
+        let mut weights = Weights { terms, stride: self.stride, degree: self.degree, pieces: Vec::new() };
+        let mut first = 0;
+        for term in weights.terms.iter().rev() {
+            let Some(piece) = Window::new(first, self.span.min(term.room / self.stride)) else { continue };
+            // On a piece of k indices, only the first k differences have any effect.
+            let differences = weights.differences(piece, first);
+            if (first..=piece.last).zip(differences).any(|(_, difference)| !difference.is_zero()) {
+                weights.pieces.push(piece);
+            }
+            first = piece.last + 1;
+        }
+        weights
+    }
+}
+
+impl Weights {
+    /// The piece's polynomial at `index`, and its forward differences there, up to the h-th.
+    pub fn differences(&self, piece: Window, index: u128) -> Vec<BigInt> {
+        let value = |index: u128| -> BigInt {
+            let terms = self.terms.iter().take_while(|term| term.room >= piece.last * self.stride);
+            let share = |term: &Term| {
+                let left = BigInt::from(term.room) - BigInt::from(index) * self.stride;
+                (1..=self.degree).fold(term.coefficient.clone(), |product, k| product * (&left + k) / k)
+            };
+            terms.map(share).sum()
+        };
+        let mut table: Vec<BigInt> = (index..=index + self.degree as u128).map(value).collect();
+        for order in 1..table.len() {
+            for place in (order..table.len()).rev() {
+                table[place] = &table[place] - &table[place - 1];
+            }
+        }
+        table
+    }
+}

@@ -1,0 +1,220 @@
+//! The bounds must hold the exact chance, and be as tight as asked.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use num_bigint::BigUint;
+use num_traits::Pow;
+use proptest::prelude::{Rng, RngExt};
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use super::Contour;
+use crate::core::arith::bounds::Bounds;
+use crate::core::dice::Dice;
+use crate::core::model::die::{Die, Run};
+use crate::core::model::{Model, Window};
+use crate::core::progress::Progress;
+
+const TEN_MINUTES: f64 = 600e9;
+
+fn ten_to(exponent: u128) -> BigUint {
+    Pow::pow(BigUint::from(10u8), exponent)
+}
+
+/// The counts by index, one die and one face at a time.
+struct Exact(BTreeMap<u128, BigUint>);
+
+impl Exact {
+    fn new(model: &Model) -> Self {
+        let mut counts = BTreeMap::from([(0, BigUint::ONE)]);
+        for pool in model.pools() {
+            for _ in 0..pool.count {
+                let mut next: BTreeMap<u128, BigUint> = BTreeMap::new();
+                for run in pool.die.runs() {
+                    for face in run.first..=run.last {
+                        for (index, ways) in &counts {
+                            *next.entry(index + pool.step * face as u128).or_default() += ways * &run.weight;
+                        }
+                    }
+                }
+                counts = next;
+            }
+        }
+        Self(counts)
+    }
+
+    fn count(&self, window: Window) -> BigUint {
+        self.0.range(window.first..=window.last).map(|(_, ways)| ways).sum()
+    }
+
+    /// A sum, a tail or a range, with ends at or next to reachable indices, often the outermost.
+    fn random_window(&self, rng: &mut impl Rng) -> Window {
+        let (count, span) = (self.0.len(), *self.0.keys().last().unwrap());
+        let mut index = || {
+            let inward = rng.random_range(0..count.min(4));
+            let place = [
+                inward,
+                count - 1 - inward,
+                count / 2,
+                rng.random_range(0..count),
+                rng.random_range(0..count),
+            ];
+            *self.0.keys().nth(place[rng.random_range(0..5)]).unwrap()
+        };
+        let (one, other) = (index(), index());
+        match rng.random_range(0..5) {
+            0 => Window { first: 0, last: one },
+            1 => Window { first: span.min(one + 1), last: span },
+            2 => Window { first: one.min(other), last: one.max(other) },
+            _ => Window::at(one),
+        }
+    }
+}
+
+#[track_caller]
+fn assert_encloses(bounds: &Bounds<BigUint>, count: &BigUint, total: &BigUint, digits: usize, case: &str) {
+    assert!(bounds.exponent <= 0, "{case}");
+    let scaled = count * ten_to(bounds.exponent.unsigned_abs());
+    assert!(&bounds.low * total <= scaled && scaled <= &bounds.high * total, "{case}: {bounds:?} misses");
+    assert!(
+        (&bounds.high - &bounds.low) * ten_to(digits as u128) <= bounds.low,
+        "{case}: {bounds:?} is loose"
+    );
+}
+
+/// Asks one contour about several windows, so that its circles are used far from their aim too.
+fn check_windows(model: &Model, rng: &mut impl Rng, plan: impl Fn(Window, usize) -> Option<Contour>) {
+    let exact = Exact::new(model);
+    let total = exact.count(model.whole());
+    let mut contour = None;
+    for _ in 0..8 {
+        let window = exact.random_window(rng);
+        let digits = [1, 3, 6, 20, rng.random_range(1..=100)][rng.random_range(0..5)];
+        let case = format!("{model:?} {window:?} to {digits} digits");
+        let contour = contour.get_or_insert_with(|| plan(window, digits).expect(&case));
+        let bounds = contour.bounds(window, digits, &Progress::default()).expect(&case);
+        assert_encloses(&bounds, &exact.count(window), &total, digits, &case);
+    }
+}
+
+fn check_model(model: &Model, rng: &mut impl Rng) {
+    check_windows(model, rng, |window, digits| Contour::plan(model, window, digits, TEN_MINUTES));
+}
+
+fn seeded(seed: u8) -> TestRng {
+    TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32])
+}
+
+fn random_die(rng: &mut impl Rng) -> Die {
+    let mut first = 0;
+    let mut run = |_| {
+        let last = first + [0, 0, 1, rng.random_range(0..6)][rng.random_range(0..4)];
+        let weight =
+            [1, 1, rng.random_range(1..9), rng.random_range(1..1_000_000u64)][rng.random_range(0..4)];
+        let run = Run { first, last, weight: weight.into() };
+        first = last + [1, 1, 2, 4][rng.random_range(0..4)];
+        run
+    };
+    let runs: Vec<Run> = (0..3).map(&mut run).collect();
+    let kept = if runs[0].len() > 1 { 1 } else { 2 };
+    runs.into_iter().take(rng.random_range(kept..=3)).collect()
+}
+
+fn random_pools(rng: &mut impl Rng, pools: usize, dice: RangeInclusive<u64>) -> Model {
+    (0..pools).fold(Model::constant(0), |sum, _| {
+        let pool = Model::pool(rng.random_range(dice.clone()), random_die(rng), None).unwrap();
+        sum.plus(pool.times([1, 1, -1, 2, 3][rng.random_range(0..5)]).unwrap()).unwrap()
+    })
+}
+
+/// More rounds make a longer sweep.
+const ROUNDS: usize = 2;
+
+#[test]
+fn random_pools_are_enclosed() {
+    let rng = &mut seeded(1);
+    for round in 0..18 * ROUNDS {
+        let pools = 1 + round % 3;
+        check_model(&random_pools(rng, pools, 1..=120 / pools as u64).normalised(), rng);
+    }
+}
+
+#[test]
+fn dice_with_many_peaks_or_lopsided_weights_are_enclosed() {
+    let rng = &mut seeded(2);
+    for text in [
+        "400d2",
+        "150d6",
+        "30d40",
+        "20d{0,30,31}",
+        "40d3+25*30d3",
+        "200d1000000cs=1",
+        "100d1000000000000000000cs=1-100d1000000000cs=1",
+        "60d6ro1",
+        "40d{1..4,30..33}",
+    ] {
+        for _ in 0..ROUNDS {
+            check_model(text.parse::<Dice>().unwrap().model(), rng);
+        }
+    }
+}
+
+#[test]
+fn dice_set_apart_are_enclosed() {
+    let rng = &mut seeded(3);
+    let few = ["d300", "3d70", "1000000*d6", "d{1..90,500..560}", "d50+2d{0,977,100000}", "d{0,1}"];
+    for text in few.iter().cycle().take(few.len() * ROUNDS) {
+        for stride in [1, 7] {
+            let dice: Dice = format!("{stride}*70d3+{text}").parse().unwrap();
+            let whole = super::Split::new(dice.model().pools().to_vec());
+            let split = std::iter::successors(Some(whole), super::Split::without_smallest).last().unwrap();
+            assert_eq!(split.bulk.len(), 1);
+            check_windows(dice.model(), rng, |window, digits| {
+                Contour::with_split(&split, window, digits, TEN_MINUTES)
+            });
+        }
+    }
+}
+
+fn bounds_of(text: &str, sums: RangeInclusive<i128>, digits: usize) -> Option<Bounds<BigUint>> {
+    let dice: Dice = text.parse().unwrap();
+    let window = dice.model().window(sums).unwrap();
+    Contour::plan(dice.model(), window, digits, TEN_MINUTES)?.bounds(window, digits, &Progress::default())
+}
+
+/// Both bounds must round to `expected`, written as `1.23e-4`.
+#[track_caller]
+fn assert_rounds_to(text: &str, sums: RangeInclusive<i128>, expected: &str) {
+    let (mantissa, exponent) = expected.split_once('e').unwrap();
+    let digits = mantissa.replace('.', "");
+    let bounds = bounds_of(text, sums, digits.len() + 4).expect(text);
+    let last_place = exponent.parse::<i128>().unwrap() - (digits.len() as i128 - 1);
+    let places = last_place - bounds.exponent;
+    assert!((0..1000).contains(&places), "{text}: {bounds:?}");
+    let unit = ten_to(places as u128);
+    for end in [&bounds.low, &bounds.high] {
+        assert_eq!(((end + &unit / 2u8) / &unit).to_string(), digits, "{text}");
+    }
+}
+
+const E18: i128 = 10i128.pow(18);
+const TOP: i128 = i128::MAX;
+
+/// These come from an independent contour integral at 130 digits.
+#[test]
+fn huge_pools_have_their_known_chances() {
+    let most = "1000000000000000000d6";
+    assert_rounds_to(most, 7 * E18 / 2..=7 * E18 / 2, "2.33597e-10");
+    assert_rounds_to(most, 3500000001000000000..=TOP, "2.790923248097266355273099320875019099206e-1");
+    assert_rounds_to(most, 4 * E18..=TOP, "6.76487e-18784634923022866");
+    assert_rounds_to(most, 0..=2 * E18, "4.41611668619e-184268742598339540");
+    assert_rounds_to("1000000d6", 3501000..=TOP, "2.79191e-1");
+    assert_rounds_to("1000000000d1000000000", 500010000000000000..=TOP, "1.3667283159334571658e-1");
+    assert_rounds_to("1000000000d6+500000000d20", 0..=8749800000, "7.62583e-2");
+    assert_rounds_to("20000000d2cs1", 10000000..=TOP, "5.00089e-1");
+    assert_rounds_to("1000000d10cs>=8", 300000..=TOP, "5.00377e-1");
+    assert_rounds_to("1000000000000d{1,2,2,3,3,4}", 2500000123456..=2500000123456, "4.13231906420131e-7");
+    assert_rounds_to("1000000000000d6", 3500000000000..=3500001000000, "2.20908e-1");
+    assert_rounds_to("1000000000d6", 3500000002..=3500000002, "7.3869756306582e-6");
+    assert_rounds_to("1000000d1000000cs=1", 1..=TOP, "6.32121e-1");
+}

@@ -1,0 +1,173 @@
+//! The dice, tilted: the chance of index n is multiplied by e^(tn), and all are scaled to add up to 1.
+//!
+//! These floats choose the circle, and any choice is valid. Only [`super::peaks`] rests a bound on
+//! them, and allows for their error.
+
+use std::f64::consts::LN_2;
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::core::model::Window;
+use crate::core::model::pool::Pool;
+
+/// e to this power is still a float.
+const STEEPEST: f64 = 700.0;
+/// While t · span is below this, a product of two powers of e^t keeps its exponent in an `i128`.
+const LARGEST_LOGARITHM: f64 = 5e37;
+/// A window whose chance is e to minus this, or more, needs no tilt.
+const CENTRAL_NATS: f64 = 24.0;
+
+/// A run of faces under a tilt: a geometric distribution, cut short.
+pub struct TiltedRun {
+    /// Its likeliest face, at one end.
+    pub anchor: i64,
+    /// Its share of the die.
+    pub mass: f64,
+    /// The mean distance of its faces from the anchor.
+    pub spread: f64,
+    pub variance: f64,
+}
+
+/// The runs of one of the pool's dice.
+pub fn tilted_runs(pool: &Pool, tilt: f64) -> Vec<TiltedRun> {
+    let decay = (tilt.abs() * pool.step as f64).max(1e-100);
+    // Distances are taken from the favoured end, so that those that matter are small.
+    let favoured = if tilt > 0.0 { pool.die.highest() } else { 0 };
+    let mut runs = Vec::with_capacity(pool.die.runs().len());
+    for run in pool.die.runs() {
+        let anchor = if tilt > 0.0 { run.last } else { run.first };
+        let (length, fall) = (run.len() as f64, run.len() as f64 * decay);
+        let (square, fourth) = (length.powi(2) - 1.0, length.powi(4) - 1.0);
+        // The closed forms cancel where the run is nearly level; there, their series are used.
+        let (spread, variance) = if fall < 0.01 {
+            let spread = (length - 1.0) / 2.0 - decay * square / 12.0 + decay.powi(3) * fourth / 720.0;
+            (spread, square / 12.0 - decay * decay * fourth / 240.0)
+        } else {
+            let (endless, beyond) = (1.0 / decay.exp_m1(), 1.0 / fall.exp_m1());
+            (
+                endless - length * beyond,
+                endless * (1.0 + endless) - length * length * (beyond * (1.0 + beyond)),
+            )
+        };
+        let sum = (-fall).exp_m1() / (-decay).exp_m1();
+        let logarithm = ln(&run.weight) + sum.ln() - decay * anchor.abs_diff(favoured) as f64;
+        runs.push(TiltedRun { anchor, mass: logarithm, spread, variance });
+    }
+    let largest = runs.iter().map(|run| run.mass).fold(f64::MIN, f64::max);
+    runs.iter_mut().for_each(|run| run.mass = (run.mass - largest).exp());
+    let total: f64 = runs.iter().map(|run| run.mass).sum();
+    runs.iter_mut().for_each(|run| run.mass /= total);
+    runs
+}
+
+fn ln(number: &BigUint) -> f64 {
+    let dropped = number.bits().saturating_sub(64);
+    (number >> dropped).to_f64().map_or(0.0, f64::ln) + dropped as f64 * LN_2
+}
+
+/// The mean and variance of the tilted index.
+pub struct Tilted {
+    /// The mean is `pivot` + `offset`: a float alone could not tell 10^18 from 10^18 − 1.
+    pivot: i128,
+    offset: f64,
+    pub variance: f64,
+}
+
+impl Tilted {
+    pub fn new(pools: &[Pool], tilt: f64) -> Self {
+        let mut sum = Self { pivot: 0, offset: 0.0, variance: 0.0 };
+        let inward = if tilt > 0.0 { -1.0 } else { 1.0 };
+        for pool in pools {
+            let runs = tilted_runs(pool, tilt);
+            let heaviest = runs.iter().max_by(|left, right| left.mass.total_cmp(&right.mass));
+            let pivot = heaviest.map_or(0, |run| run.anchor);
+            let centre = |run: &TiltedRun| (run.anchor - pivot) as f64 + inward * run.spread;
+            let mean: f64 = runs.iter().map(|run| run.mass * centre(run)).sum();
+            let variance: f64 =
+                runs.iter().map(|run| run.mass * (run.variance + (centre(run) - mean).powi(2))).sum();
+            let (count, step) = (pool.count as f64, pool.step as f64);
+            sum.pivot += i128::from(pool.count) * pool.step as i128 * i128::from(pivot);
+            sum.offset += count * step * mean;
+            sum.variance += count * step * step * variance;
+        }
+        sum
+    }
+
+    /// An index next to the mean.
+    pub fn centre(&self) -> u128 {
+        (self.pivot + self.offset as i128).max(0) as u128
+    }
+
+    /// The mean less `index`.
+    fn mean_above(&self, index: u128) -> f64 {
+        (self.pivot - index as i128) as f64 + self.offset
+    }
+}
+
+/// Chooses tilts for some pools, whose last index is `span`.
+pub struct Tilter<'a> {
+    pub pools: &'a [Pool],
+    pub span: u128,
+}
+
+/// How far the tilted index strays to one side.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// The last index on that side that is not negligible.
+    pub edge: u128,
+    /// The further tilt with which Chernoff's bound shows it.
+    pub push: f64,
+}
+
+impl Tilter<'_> {
+    /// Next to no tilt. It is not 0, where the sum of a geometric series would divide by 0.
+    pub fn slightest(&self) -> f64 {
+        0.25 / self.span as f64
+    }
+
+    fn steepest(&self) -> f64 {
+        STEEPEST.min(LARGEST_LOGARITHM / self.span as f64)
+    }
+
+    /// The saddle point: the tilt that brings the mean to the nearer end of the window. Near the mean,
+    /// it is the slightest, which serves all the windows there.
+    pub fn towards(&self, window: Window) -> f64 {
+        let level = Tilted::new(self.pools, 0.0);
+        let (sign, end) =
+            if level.mean_above(window.first) < 0.0 { (1.0, window.first) } else { (-1.0, window.last) };
+        // Half a step short, because no tilt brings the mean to the very first or last index.
+        let shortfall = |tilted: &Tilted| -sign * tilted.mean_above(end) - 0.5;
+        if shortfall(&level) <= 0.0 {
+            return self.slightest();
+        }
+        let falls_short = |tilt| shortfall(&Tilted::new(self.pools, sign * tilt)) > 0.0;
+        let tilt = last_where(self.slightest(), self.steepest(), 64, falls_short);
+        if tilt * shortfall(&level) < CENTRAL_NATS { self.slightest() } else { sign * tilt }
+    }
+
+    /// The reach, upward for a `sign` of 1 and downward for −1, beyond which lies about 2^−`depth`.
+    pub fn reach(&self, tilt: f64, sign: f64, depth: u64) -> Reach {
+        let (nats, centre) = (depth as f64 * LN_2, Tilted::new(self.pools, tilt).centre());
+        let moved = |push: f64| sign * Tilted::new(self.pools, tilt + sign * push).mean_above(centre);
+        let (start, hardest) = (moved(0.0), self.steepest() - (sign * tilt).max(0.0) / 2.0);
+        let push =
+            last_where(self.slightest(), hardest, 16, |push| push * (moved(push) - start) < 2.0 * nats);
+        // ln G grows by the integral of the mean, which rises: so by less than this sum.
+        let mean: f64 = (1..=4).map(|quarter| moved(push * f64::from(quarter) / 4.0) / 4.0).sum();
+        let distance = (mean + nats / push).ceil() as u128;
+        let edge = if sign > 0.0 { centre.saturating_add(distance) } else { centre.saturating_sub(distance) };
+        Reach { edge: edge.min(self.span), push: sign * push }
+    }
+}
+
+/// About the last float from `low` to `high`, both positive, for which `holds`. The bits of floats
+/// ascend with them, so halving those finds the order of magnitude first.
+fn last_where(low: f64, high: f64, halvings: u32, holds: impl Fn(f64) -> bool) -> f64 {
+    let (mut low, mut high) = (low.to_bits(), high.to_bits());
+    for _ in 0..halvings {
+        let middle = low.midpoint(high);
+        if holds(f64::from_bits(middle)) { low = middle } else { high = middle }
+    }
+    f64::from_bits(low)
+}
