@@ -233,3 +233,37 @@ impl Squares {
         factors.fold(self.one.clone(), |power, (_, square)| &power * square)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use num_traits::Pow;
+
+    use super::*;
+
+    /// Whether the ball holds `re` + i · `im`, by exact arithmetic.
+    fn holds(ball: &Ball, re: &BigInt, im: &BigInt) -> bool {
+        let (up, down) = (ball.exponent.max(0), (-ball.exponent).max(0));
+        let square = |centre: &BigInt, exact: &BigInt| ((centre << up) - (exact << down)).pow(2u8);
+        square(&ball.re, re) + square(&ball.im, im) <= (BigInt::from(ball.radius as u64) << up).pow(2u8)
+    }
+
+    #[test]
+    fn a_ball_holds_the_result_for_a_point_near_its_rim() {
+        for bits in 10..90 {
+            // The real part is off by 0.999 of the radius.
+            let centre = BigInt::from(3) << 200u8;
+            let (y_re, y_im): (BigInt, BigInt) =
+                (&centre + (BigInt::from(999) << (202 - bits)) / 1000, BigInt::from(bits).pow(20u8));
+            let y = &Ball::whole(centre, bits) + &Ball::whole(y_im.clone(), 300).times_i();
+            let (mut ball, mut re, mut im) = (y.clone(), y_re.clone(), y_im.clone());
+            for _ in 0..4 {
+                ball = &(&ball.squared() * &y) - &y;
+                (re, im) = (&re * &re - &im * &im, 2 * re * im);
+                (re, im) = (&re * &y_re - &im * &y_im - &y_re, re * &y_im + im * &y_re - &y_im);
+                assert!(holds(&ball, &re, &im), "{bits}");
+            }
+            let exact = &Ball::whole(y_re, 300) + &Ball::whole(y_im, 300).times_i();
+            assert!(holds(&(&y.inverse() * &exact), &1.into(), &0.into()), "{bits}");
+        }
+    }
+}

@@ -159,10 +159,12 @@ fn geometric(first: Ball, y: &Ball, length: u64) -> Ball {
     let (mut sum, mut power) = (first.clone(), y.clone());
     for bit in (0..length.ilog2()).rev() {
         sum = &sum + &(&sum * &power);
-        power = power.squared();
-        if length >> bit & 1 == 1 {
+        let is_odd = length >> bit & 1 == 1;
+        if is_odd {
             sum = &first + &(&sum * y);
-            power = &power * y;
+        }
+        if bit > 0 {
+            power = if is_odd { &power.squared() * y } else { power.squared() };
         }
     }
     sum

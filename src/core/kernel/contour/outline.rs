@@ -3,6 +3,7 @@
 use super::peaks::{self, Allowance, Point};
 use super::split::Split;
 use super::tilt::{Reach, Tilted, Tilter};
+use crate::core::cost::{Cost, units};
 use crate::core::model::Window;
 use crate::core::model::pool::Pool;
 
@@ -11,6 +12,8 @@ use crate::core::model::pool::Pool;
 const SPARE_BITS: u64 = 30;
 /// Covers the rounding errors of a sum over all the points.
 const GUARD_BITS: u64 = 32;
+/// Keeps the exponent of r^K far inside an `i128`.
+const LARGEST_LOGARITHM: f64 = 1e30;
 const MOST_POINTS: f64 = 1e6;
 /// The search for points may take a tenth of the time allowed for the whole, and this much at most.
 const SEARCH_NANOS: f64 = 1e8;
@@ -27,8 +30,7 @@ pub struct Outline {
     pub points: Vec<Point>,
     /// The bits to work with.
     pub precision: u64,
-    pub nanos: f64,
-    pub bytes: f64,
+    pub cost: Cost,
 }
 
 impl Outline {
@@ -42,23 +44,34 @@ impl Outline {
         let (below, above) = (tilter.reach(tilt, -1.0, depth), tilter.reach(tilt, 1.0, depth));
         let order = Window::new(below.edge, above.edge)?.len().next_power_of_two().ilog2().max(2);
 
+        if tilt.abs() * 2f64.powi(order as i32) > LARGEST_LOGARITHM {
+            return None;
+        }
+
         // G magnifies an error by the span, and so may each division by z − 1.
         let orders = split.degree as u64 + 1;
         let precision = depth + (orders + 1) * u64::from(split.span.ilog2() + 3) + GUARD_BITS;
+        let mut outline =
+            Self { tilt, below, above, order, depth, points: Vec::new(), precision, cost: Cost::default() };
         let products = split.bulk.iter().map(products_for).sum::<f64>() + 16.0 + 4.0 * orders as f64;
-        // Points further out need fewer bits.
-        let mean_precision = (precision - depth / 3) as f64;
-        let point_nanos = products * product_nanos(mean_precision);
+        let point_nanos = products * product_nanos(outline.mean_precision());
         let allowance = Allowance {
             points: (most_nanos / point_nanos).min(MOST_POINTS) as usize,
             nanos: (most_nanos / 10.0).min(SEARCH_NANOS),
         };
-        let points = peaks::points(&split.bulk, tilt, order, depth, allowance)?;
+        outline.points = peaks::points(&split.bulk, tilt, order, depth, allowance)?;
 
+        let points = outline.points.len() as f64;
         let start = 2.0 * products + 20.0 * f64::from(order) + 3.0 * f64::from(split.span.ilog2());
-        let nanos = points.len() as f64 * point_nanos + start * product_nanos(precision as f64);
-        let bytes = points.len() as f64 * orders as f64 * (200.0 + mean_precision / 4.0);
-        Some(Self { tilt, below, above, order, depth, points, precision, nanos, bytes })
+        let nanos = points * point_nanos + start * product_nanos(precision as f64);
+        let each_value = 2.0 * units::bytes(outline.mean_precision() / 64.0 + 2.0);
+        outline.cost = Cost::new(nanos, points * orders as f64 * each_value);
+        Some(outline)
+    }
+
+    /// Points further out need fewer bits.
+    pub fn mean_precision(&self) -> f64 {
+        (self.precision - self.depth / 3) as f64
     }
 }
 
@@ -74,5 +87,5 @@ fn products_for(pool: &Pool) -> f64 {
 /// One product of two complex balls.
 pub fn product_nanos(bits: f64) -> f64 {
     let words = bits / 64.0 + 1.0;
-    250.0 + 4.0 * words * words.min(5.0 * words.powf(0.55))
+    4.0 * (units::product(words, words) + 6.0 * units::addition(words))
 }

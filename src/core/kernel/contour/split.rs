@@ -11,11 +11,13 @@ use num_integer::Integer;
 use num_traits::Zero;
 
 use crate::core::arith::polynomial::Polynomial;
+use crate::core::cost::units;
 use crate::core::model::Window;
+use crate::core::model::die::Form;
 use crate::core::model::pool::Pool;
 
 const MOST_DICE: u64 = 64;
-const MOST_TERMS: usize = 1024;
+const MOST_TERMS: u64 = 4096;
 
 #[derive(Clone)]
 pub struct Split {
@@ -58,34 +60,40 @@ impl Split {
     fn normalised(mut self) -> Self {
         let step = self.bulk.iter().fold(0, |step, pool| pool.step.gcd(&step));
         self.bulk.iter_mut().for_each(|pool| pool.step /= step);
-        let span = self.bulk.iter().map(|pool| pool.reach() * pool.step).sum();
+        let span = self.bulk.iter().map(Pool::span).sum();
         Self { stride: self.stride * step, span, ..self }
     }
 
-    /// With the smallest pool set apart too, unless it is the last or has too many terms.
-    pub fn without_smallest(&self) -> Option<Self> {
+    /// With the smallest pool set apart too, unless it is the last or its weights would take too long.
+    pub fn without_smallest(&self, most_nanos: f64) -> Option<Self> {
         let (pool, rest) = self.bulk.split_last().filter(|(_, rest)| !rest.is_empty())?;
         let step = pool.step * self.stride;
-        let differenced = step == 1 && pool.die.is_shorter_differenced();
-        let terms = if differenced { pool.die.term_count() } else { pool.die.value_count() };
-        if pool.count > MOST_DICE || terms > MOST_TERMS as u64 {
+        let form = if step == 1 { pool.die.shorter_form() } else { Form::Plain };
+        let terms =
+            if form == Form::Differenced { 2 * pool.die.runs().len() as u64 } else { pool.die.value_count() };
+        if pool.count > MOST_DICE || terms > MOST_TERMS {
             return None;
         }
-        let die = pool.die.polynomial(step, differenced);
+        let die = pool.die.polynomial(step, form);
         let mut split = Self { bulk: rest.to_vec(), ..self.clone() };
         for _ in 0..pool.count {
-            if split.term_count() * terms as usize > 4 * MOST_TERMS {
+            if split.term_count() * terms > MOST_TERMS {
                 return None;
             }
             split.numerator = split.numerator.times(&die, u128::MAX);
-            split.degree += usize::from(differenced);
+            split.degree += usize::from(form == Form::Differenced);
             split.few_rolls *= pool.die.weight();
         }
-        (split.term_count() <= MOST_TERMS).then(|| split.normalised())
+        (split.weighing_nanos() <= most_nanos).then(|| split.normalised())
     }
 
-    pub fn term_count(&self) -> usize {
-        self.numerator.terms().count()
+    fn term_count(&self) -> u64 {
+        self.numerator.terms().count() as u64
+    }
+
+    /// Each piece evaluates each term h + 1 times, in h + 1 steps.
+    pub fn weighing_nanos(&self) -> f64 {
+        units::SPARSE_TERM * (self.term_count() as f64 * (self.degree + 1) as f64).powi(2)
     }
 
     pub fn weights(&self, window: Window) -> Weights {

@@ -1,17 +1,22 @@
 //! The bounds must hold the exact chance, and be as tight as asked.
 
 use std::collections::BTreeMap;
+use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
-use num_traits::Pow;
+use num_traits::{Pow, ToPrimitive};
 use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use super::Contour;
+use super::circle::Circle;
+use super::outline::Outline;
+use super::peaks::{self, Allowance};
+use super::{Aim, Contour, Split, bits_in, circles, scales};
 use crate::core::arith::bounds::Bounds;
 use crate::core::dice::Dice;
 use crate::core::model::die::{Die, Run};
+use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 use crate::core::progress::Progress;
 
@@ -72,14 +77,11 @@ impl Exact {
 }
 
 #[track_caller]
-fn assert_encloses(bounds: &Bounds<BigUint>, count: &BigUint, total: &BigUint, digits: usize, case: &str) {
-    assert!(bounds.exponent <= 0, "{case}");
-    let scaled = count * ten_to(bounds.exponent.unsigned_abs());
-    assert!(&bounds.low * total <= scaled && scaled <= &bounds.high * total, "{case}: {bounds:?} misses");
-    assert!(
-        (&bounds.high - &bounds.low) * ten_to(digits as u128) <= bounds.low,
-        "{case}: {bounds:?} is loose"
-    );
+fn assert_holds(bounds: &Bounds<BigUint>, count: &BigUint, total: &BigUint, case: &str) {
+    let scale = ten_to(bounds.exponent.unsigned_abs());
+    let (count, total) =
+        if bounds.exponent < 0 { (count * scale, total.clone()) } else { (count.clone(), total * scale) };
+    assert!(&bounds.low * &total <= count && count <= &bounds.high * total, "{case}: {bounds:?} misses");
 }
 
 /// Asks one contour about several windows, so that its circles are used far from their aim too.
@@ -93,7 +95,8 @@ fn check_windows(model: &Model, rng: &mut impl Rng, plan: impl Fn(Window, usize)
         let case = format!("{model:?} {window:?} to {digits} digits");
         let contour = contour.get_or_insert_with(|| plan(window, digits).expect(&case));
         let bounds = contour.bounds(window, digits, &Progress::default()).expect(&case);
-        assert_encloses(&bounds, &exact.count(window), &total, digits, &case);
+        assert_holds(&bounds, &exact.count(window), &total, &case);
+        assert!((&bounds.high - &bounds.low) * ten_to(digits as u128) <= bounds.low, "{case}: {bounds:?}");
     }
 }
 
@@ -159,19 +162,86 @@ fn dice_with_many_peaks_or_lopsided_weights_are_enclosed() {
     }
 }
 
+fn aim(window: Window, digits: usize) -> Aim {
+    Aim { window, bits: bits_in(digits), most_nanos: TEN_MINUTES }
+}
+
 #[test]
 fn dice_set_apart_are_enclosed() {
     let rng = &mut seeded(3);
     let few = ["d300", "3d70", "1000000*d6", "d{1..90,500..560}", "d50+2d{0,977,100000}", "d{0,1}"];
-    for text in few.iter().cycle().take(few.len() * ROUNDS) {
-        for stride in [1, 7] {
-            let dice: Dice = format!("{stride}*70d3+{text}").parse().unwrap();
-            let whole = super::Split::new(dice.model().pools().to_vec());
-            let split = std::iter::successors(Some(whole), super::Split::without_smallest).last().unwrap();
-            assert_eq!(split.bulk.len(), 1);
-            check_windows(dice.model(), rng, |window, digits| {
-                Contour::with_split(&split, window, digits, TEN_MINUTES)
-            });
+    for (text, stride) in few.iter().flat_map(|text| [(text, 1), (text, 7)]).cycle().take(12 * ROUNDS) {
+        let dice: Dice = format!("{stride}*70d3+{text}").parse().unwrap();
+        let whole = Split::new(dice.model().pools().to_vec());
+        let split =
+            std::iter::successors(Some(whole), |split| split.without_smallest(TEN_MINUTES)).last().unwrap();
+        assert_eq!(split.bulk.len(), 1);
+        check_windows(dice.model(), rng, |window, digits| circles::plan(&split, aim(window, digits)));
+    }
+}
+
+#[test]
+fn pools_at_different_scales_are_enclosed() {
+    let rng = &mut seeded(4);
+    for factor in [5, 17, 60, 1000, 1_000_000_007].into_iter().cycle().take(5 * ROUNDS) {
+        let fine = ["25d4", "12d6ro1", "30d100cs=1"][rng.random_range(0..3)];
+        let dice: Dice = format!("{fine}+{factor}*12d3").parse().unwrap();
+        let pools = dice.model().pools();
+        check_windows(dice.model(), rng, |window, digits| scales::plan(pools, aim(window, digits)));
+    }
+}
+
+/// Far from its aim, a circle's error is nearly all that it leaves out, so too small a bound shows.
+#[test]
+fn a_shallow_circle_encloses_every_window() {
+    let rng = &mut seeded(5);
+    for _ in 0..6 * ROUNDS {
+        let model = random_pools(rng, 1, 60..=120).normalised();
+        let (exact, split) = (Exact::new(&model), Split::new(model.pools().to_vec()));
+        let total = exact.count(model.whole());
+        let outline = Outline::new(&split, exact.random_window(rng), 0, TEN_MINUTES).unwrap();
+        let circle = Circle::new(&split, outline, &Progress::default());
+        for window in
+            (0..=model.span()).step_by(3).flat_map(|index| [Window::at(index), Window::up_to(index)])
+        {
+            if let Some(chance) = circle.chance(&split.weights(window), window) {
+                assert_holds(
+                    &chance.to_bounds(),
+                    &exact.count(window),
+                    &total,
+                    &format!("{model:?} {window:?}"),
+                );
+            }
+        }
+    }
+}
+
+/// Sums each die's faces at each point, in floats.
+#[test]
+fn no_point_is_larger_than_its_bound() {
+    const ORDER: u32 = 9;
+    let rng = &mut seeded(6);
+    for _ in 0..100 * ROUNDS {
+        let model = random_pools(rng, 2, 1..=40).normalised();
+        let (tilt, depth) = (rng.random_range(-1.0..1.0f64).powi(5), rng.random_range(1..40));
+        let allowance = Allowance { points: usize::MAX, nanos: TEN_MINUTES };
+        let points = peaks::points(model.pools(), tilt, ORDER, depth, allowance).unwrap();
+        for index in 0..=1 << (ORDER - 1) {
+            let size = |pool: &Pool, angle: f64| {
+                let (mut re, mut im) = (0.0, 0.0);
+                for run in pool.die.runs() {
+                    for face in (run.first..=run.last).map(|face| face as f64 * pool.step as f64) {
+                        let mass = run.weight.to_f64().unwrap() * (tilt * face).exp();
+                        (re, im) = (re + mass * (angle * face).cos(), im + mass * (angle * face).sin());
+                    }
+                }
+                f64::hypot(re, im)
+            };
+            let angle = TAU * index as f64 / f64::from(1 << ORDER);
+            let decay = |pool: &Pool| pool.count as f64 * (size(pool, 0.0) / size(pool, angle)).log2();
+            let claimed = points.iter().find(|point| point.index == index).map_or(depth, |point| point.decay);
+            let decay: f64 = model.pools().iter().map(decay).sum();
+            assert!(decay + 1e-9 >= claimed as f64, "{model:?}, tilt {tilt}, point {index}");
         }
     }
 }
@@ -217,4 +287,35 @@ fn huge_pools_have_their_known_chances() {
     assert_rounds_to("1000000000000d6", 3500000000000..=3500001000000, "2.20908e-1");
     assert_rounds_to("1000000000d6", 3500000002..=3500000002, "7.3869756306582e-6");
     assert_rounds_to("1000000d1000000cs=1", 1..=TOP, "6.32121e-1");
+}
+
+/// These come from closed forms, evaluated by mpmath at 80 digits.
+#[test]
+fn the_ends_of_huge_pools_have_their_known_chances() {
+    let widest = "1000000000000000000d1000000000000000000";
+    // C(d + 2, 3) / 6^d, and C(d + 3, 3) / d^d from either end.
+    assert_rounds_to("1000000000000000000d6", E18 + 3..=E18 + 3, "5.1651382655448024839e-778151250383643580");
+    assert_rounds_to(widest, 0..=E18 + 3, "1.6666666666666666767e-17999999999999999947");
+    assert_rounds_to(widest, E18 * E18 - 3..=TOP, "1.6666666666666666767e-17999999999999999947");
+    // Binomial terms.
+    assert_rounds_to("1000000d1000000cs=1", 500..=500, "2.6627270709726643822e-1135");
+    assert_rounds_to("1000000d1000000000000000000cs=1", 1..=TOP, "9.999999999995000005e-13");
+    // The wide die alone decides, and its chance is linear in the sum of the others.
+    assert_rounds_to("1000000000d6+d1000000000000", 500000000000..=TOP, "5.03500000001000e-1");
+    // A product of two binomial terms.
+    assert_rounds_to(
+        "1000000d2+1000000000*1000000d2",
+        1500000001500000..=1500000001500000,
+        "6.36619454057775e-7",
+    );
+}
+
+#[test]
+fn what_cannot_be_done_is_declined() {
+    let small: Dice = "30d30".parse().unwrap();
+    assert!(Contour::plan(small.model(), Window::at(470), 6, 20e3).is_none());
+    assert!(bounds_of("1000d6kh500", 2500..=2500, 6).is_none());
+    assert!(bounds_of("d1000000000000", 500000000000..=TOP, 6).is_none());
+    // No roll makes 1, and no bounds but exact ones can show that.
+    assert!(bounds_of("1000000d{0,2,3}", 1..=1, 6).is_none());
 }

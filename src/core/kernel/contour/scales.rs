@@ -1,0 +1,156 @@
+//! Pools whose steps are far apart, such as `1000000d6 + 1000000 * 1000000d6`.
+//!
+//! Together they have a peak on the circle for nearly every multiple of 1/s of a turn, where s is the
+//! stride of the coarse pools. Apart they have few, and with X the fine pools and s · Y the coarse,
+//!
+//! P(X + sY in W) = Σ P(Y = y) · P(X in W − sy).
+//!
+//! For a block of y, the second factor lies between the chances of the indices that all of their
+//! windows share and of those that any has. The block with the largest error is cut until the sum is
+//! tight. That leaves single y only where X is within some standard deviations of an end of W.
+
+use num_integer::Integer;
+
+use super::tilt::Tilted;
+use super::{Aim, Contour, Declined, Source};
+use crate::core::arith::ball::Ball;
+use crate::core::cost::Cost;
+use crate::core::model::Window;
+use crate::core::model::pool::Pool;
+use crate::core::progress::Progress;
+
+/// For the errors of two factors, and of the difference of two chances.
+const GUARD_BITS: u64 = 12;
+/// The tails of the fine pools take about so many circles of their own, for each window.
+const TAIL_CIRCLES: f64 = 3.0;
+const MOST_BLOCKS: usize = 4096;
+
+struct Scales {
+    fine: Contour,
+    coarse: Contour,
+    layout: Layout,
+}
+
+/// All in indices of the model.
+#[derive(Clone, Copy)]
+struct Layout {
+    stride: u128,
+    fine_span: u128,
+    fine_centre: u128,
+    coarse_span: u128,
+}
+
+struct Block {
+    steps: Window,
+    chance: Ball,
+}
+
+pub fn plan(pools: &[Pool], aim: Aim) -> Option<Contour> {
+    let mut pools = pools.to_vec();
+    pools.sort_by_key(|pool| pool.step);
+    let stride_of = |pools: &[Pool]| pools.iter().fold(0, |stride, pool| pool.step.gcd(&stride));
+    let span_of = |pools: &[Pool]| pools.iter().map(Pool::span).sum();
+    let overlap =
+        |cut: usize| Tilted::new(&pools[..cut], 0.0).variance.sqrt() / stride_of(&pools[cut..]) as f64;
+    let cut = (1..pools.len()).min_by(|&one, &other| overlap(one).total_cmp(&overlap(other)))?;
+    let blocks = 6.0 + 4.0 * (aim.bits as f64).sqrt() * overlap(cut);
+    if 4.0 * blocks > MOST_BLOCKS as f64 {
+        return None;
+    }
+
+    let (fine, coarse) = pools.split_at(cut);
+    let layout = Layout {
+        stride: stride_of(coarse),
+        fine_span: span_of(fine),
+        fine_centre: Tilted::new(fine, 0.0).centre(),
+        coarse_span: span_of(coarse),
+    };
+    let bits = aim.bits + GUARD_BITS;
+    let fine = Contour::of(fine, Aim { window: Window::at(layout.fine_centre), bits, ..aim })?;
+    let window = layout.steps(aim.window).map_or(aim.window, |steps| layout.indices(steps));
+    let coarse = Contour::of(coarse, Aim { window, bits, ..aim })?;
+    let tails = Cost::new(TAIL_CIRCLES * fine.cost.nanos, TAIL_CIRCLES * fine.cost.memory);
+    let nearby = tails + (fine.nearby + coarse.nearby).repeated(blocks);
+    let cost = fine.cost + coarse.cost + nearby;
+    Some(Contour { source: Box::new(Scales { fine, coarse, layout }), cost, nearby })
+}
+
+impl Layout {
+    /// The y for which some X reaches the window.
+    fn steps(self, window: Window) -> Option<Window> {
+        let first = window.first.saturating_sub(self.fine_span).div_ceil(self.stride);
+        Window::new(first, window.last.min(self.coarse_span) / self.stride)
+    }
+
+    fn indices(self, steps: Window) -> Window {
+        Window { first: steps.first * self.stride, last: steps.last * self.stride }
+    }
+
+    /// Where the second half of a block starts. Blocks are short where an end of the window meets the
+    /// mean of X, and double in length from there.
+    fn cut(self, steps: Window, window: Window) -> u128 {
+        let upper_end = (window.last < self.fine_span + self.coarse_span).then_some(window.last);
+        let ends = window.below().map(|below| below.last).into_iter().chain(upper_end);
+        let meetings = ends.map(|end| end.saturating_sub(self.fine_centre) / self.stride + 1);
+        let inside = |step: u128| step.clamp(steps.first + 1, steps.last);
+        let middle = inside(steps.first + steps.len() / 2);
+        match meetings.min_by_key(|&meeting| inside(meeting).abs_diff(meeting)) {
+            Some(meeting) if meeting <= steps.first => inside(2 * steps.first - meeting).min(middle),
+            Some(meeting) if meeting > steps.last => {
+                inside((2 * steps.last + 1).saturating_sub(meeting)).max(middle)
+            }
+            Some(meeting) => meeting,
+            None => middle,
+        }
+    }
+}
+
+impl Source for Scales {
+    fn chance(&mut self, window: Window, bits: u64, progress: &Progress) -> Result<Option<Ball>, Declined> {
+        let mut blocks: Vec<Block> = Vec::new();
+        let mut pending: Vec<Window> = self.layout.steps(window).into_iter().collect();
+        for _ in 0..MOST_BLOCKS {
+            for steps in pending.drain(..) {
+                let chance = self.block_chance(steps, window, bits + GUARD_BITS, progress)?;
+                blocks.extend(chance.map(|chance| Block { steps, chance }));
+            }
+            let chances = blocks.iter().map(|block| block.chance.clone());
+            let Some(total) = chances.reduce(|sum, chance| &sum + &chance) else { return Ok(None) };
+            if total.bits_above_error_of(&total) >= bits.into() {
+                return Ok(Some(total));
+            }
+            let long = (0..blocks.len()).filter(|&place| blocks[place].steps.len() > 1);
+            let worst = long.min_by_key(|&place| total.bits_above_error_of(&blocks[place].chance));
+            let steps = blocks.swap_remove(worst.ok_or(Declined)?).steps;
+            let cut = self.layout.cut(steps, window);
+            pending.extend([Window { last: cut - 1, ..steps }, Window { first: cut, ..steps }]);
+        }
+        Err(Declined)
+    }
+}
+
+impl Scales {
+    /// The chance that Y is one of the `steps`, and the index in the window.
+    fn block_chance(
+        &mut self,
+        steps: Window,
+        window: Window,
+        bits: u64,
+        progress: &Progress,
+    ) -> Result<Option<Ball>, Declined> {
+        let shift = self.layout.indices(steps);
+        let Some(coarse) = self.coarse.source.chance(shift, bits, progress)? else { return Ok(None) };
+        let any = Window { first: window.first.saturating_sub(shift.last), last: window.last - shift.first };
+        let all = Window { first: window.first.saturating_sub(shift.first), last: window.last - shift.last };
+        let mut fine_chance = |window| self.fine.source.chance(window, bits, &Progress::default());
+        let Some(most) = fine_chance(any)? else { return Ok(None) };
+        if steps.len() == 1 {
+            return Ok(Some(&coarse * &most));
+        }
+        // Far from the mean, 0 is as good a lower bound, and needs no circle.
+        let is_central = (all.first..=all.last).contains(&self.layout.fine_centre);
+        let least = if is_central { fine_chance(all)? } else { None };
+        let fine = least.map_or(most.as_error(), |least| &least + &(&most - &least).as_error());
+        Ok(Some(&coarse * &fine))
+    }
+}
