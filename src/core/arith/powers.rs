@@ -3,6 +3,8 @@
 //! It may be far too long to write out, so its digits are computed only as they are asked for.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::OnceLock;
 
 use num_bigint::BigUint;
@@ -17,6 +19,9 @@ pub const SHORT_PRECISION: usize = 20;
 
 /// A power magnifies a rounding error by its exponent, which has fewer digits than this.
 const GUARD_DIGITS: usize = 40;
+
+/// A longer number is shown as powers.
+const MOST_WRITTEN_DIGITS: i128 = 10_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Power {
@@ -95,6 +100,12 @@ impl Powers {
         self.short_bounds().exponent + SHORT_PRECISION as i128
     }
 
+    pub fn is_too_long_to_write(&self) -> bool {
+        // The digits of a power of ten are miscounted from its bounds, unless its tens are taken out.
+        let WithoutTens { rest, tens } = self.without_tens();
+        rest.digit_count() + tens > MOST_WRITTEN_DIGITS
+    }
+
     /// To so many digits, which are fewer than [`SHORT_PRECISION`]; for people only, as a tie may go either way.
     pub fn roughly(&self, digits: usize) -> Rounded {
         let Bounds { low, exponent, .. } = *self.short_bounds();
@@ -137,6 +148,19 @@ impl Powers {
             product = product.times(&power, working);
         }
         product.resized(precision)
+    }
+}
+
+/// As `6^1000000000*8^500`, by ascending base.
+impl fmt::Display for Powers {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut exponents: BTreeMap<&BigUint, u128> = BTreeMap::new();
+        for Power { base, exponent } in &self.factors {
+            *exponents.entry(base).or_default() += exponent;
+        }
+        let powers: Vec<String> =
+            exponents.iter().map(|(base, exponent)| format!("{base}^{exponent}")).collect();
+        formatter.pad(&if powers.is_empty() { "1".into() } else { powers.join("*") })
     }
 }
 

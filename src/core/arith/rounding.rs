@@ -47,6 +47,20 @@ impl Scaled {
         }
     }
 
+    /// The divisor must be positive.
+    pub fn over(self, divisor: Self) -> Self {
+        Self {
+            numerator: self.numerator * divisor.denominator,
+            denominator: self.denominator * divisor.numerator,
+            exponent: self.exponent - divisor.exponent,
+        }
+    }
+
+    pub fn ceiling(self) -> BigInt {
+        let Self { numerator, denominator, .. } = self.in_units_of(0);
+        numerator.div_ceil(&denominator)
+    }
+
     pub fn compare(&self, other: &Self) -> Ordering {
         if self.exponent > other.exponent {
             return other.compare(self).reverse();

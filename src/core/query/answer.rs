@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::core::arith::enclosure::Enclose;
+use crate::core::arith::enclosure::{Enclose, Interval};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::natural::{Natural, NaturalRef};
+use crate::core::arith::powers::Power;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::ring::{Residues, Ring};
 use crate::core::arith::rounding::{Rounded, Scaled};
@@ -45,6 +46,11 @@ impl Form {
         if let Self::Significant(digits) | Self::Places(digits) = self { Some(digits) } else { None }
     }
 
+    /// The most digits that any of `forms` is rounded to; none if one of them is exact.
+    pub(super) fn rounded_digits(forms: &[Self]) -> Option<usize> {
+        forms.iter().try_fold(0, |most, form| Some(form.digits()?.max(most)))
+    }
+
     /// Gives `modulus` back, if all of `forms` go with it.
     pub(super) fn modulus_for(forms: &[Self], modulus: Option<Modulus>) -> Result<Option<Modulus>, Error> {
         match modulus {
@@ -66,6 +72,12 @@ pub enum Figure<'a> {
 }
 
 impl Answer {
+    /// A chance that is known without the number of all rolls.
+    pub(super) fn fraction(numerator: u128, denominator: u8) -> Self {
+        let denominator = std::iter::once(Power { base: denominator.into(), exponent: 1 }).collect();
+        Self::Exact(Ratio::new(numerator.into(), Arc::new(denominator)))
+    }
+
     /// `over_total` matters only to [`Form::Residue`].
     pub(super) fn reduced(count: Natural, modulus: Modulus, over_total: u64) -> Self {
         Self::Reduced { count, residues: Residues::new(modulus), over_total }
@@ -122,6 +134,28 @@ impl Answer {
                 Ok(order)
             }
         }
+    }
+
+    /// Bounds on a chance that agree to about so many significant digits.
+    pub(super) fn bounds(&self, precision: usize) -> Result<Interval, Error> {
+        if let Self::Bounded(chance) = self.chance() {
+            return chance.bounds(precision);
+        }
+        let Ok(bounds) = self.ratio()?.magnitude().bounds(precision);
+        Ok(bounds)
+    }
+
+    /// The chance itself, if it is within reach.
+    pub(super) fn exact(&self) -> Option<Scaled> {
+        match self.chance() {
+            Self::Bounded(chance) => chance.exact(),
+            other => other.ratio().ok()?.magnitude().exact(),
+        }
+    }
+
+    /// Whether the chance is 0.
+    pub(super) fn is_zero(&self) -> bool {
+        self.ratio().is_ok_and(|ratio| ratio.magnitude().part.is_zero())
     }
 
     #[inline]

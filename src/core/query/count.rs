@@ -7,7 +7,6 @@ use std::ops::{RangeBounds, RangeInclusive};
 use super::{Answer, Form, Prepared, Query, inclusive};
 use crate::core::arith::natural::Natural;
 use crate::core::arith::ratio::Ratio;
-use crate::core::cost::Cost;
 use crate::core::error::Error;
 
 /// A number of rolls, of any length. It displays all its digits, in linear time.
@@ -90,6 +89,6 @@ impl Query<'_> {
         forms: &[Form],
     ) -> Result<Prepared<Answer>, Error> {
         let distribution = self.distribution()?;
-        Ok(distribution.answer(distribution.window(sums), forms)?.map(Cost::default(), Ok))
+        distribution.answer(distribution.window(sums), forms)
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Answer, Form, printing};
+use super::bounded::{CONTOUR, Price, SharedContour};
+use super::{Answer, Form, Prepared, printing};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::natural::Natural;
 use crate::core::arith::powers::Powers;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::tally::Tally;
-use crate::core::cost::{Cost, Plan};
+use crate::core::cost::{Cost, Limits, Plan};
 use crate::core::error::Error;
 use crate::core::kernel::{Planner, Task};
 use crate::core::method::Method;
@@ -17,6 +18,8 @@ use crate::core::model::{Model, Window};
 use crate::core::plan::{self, Choice};
 use crate::core::progress::Progress;
 use crate::core::stream::{Counts, Cumulative};
+
+const QUICK_NANOS: f64 = 500e3;
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub struct Distribution {
     total: Arc<Powers>,
     /// It takes these dice.
     choice: Choice,
+    pub(super) limits: Limits,
+    pub(super) contour: SharedContour,
 }
 
 impl Distribution {
@@ -34,16 +39,22 @@ impl Distribution {
         total: &Arc<Powers>,
         modulus: Option<Modulus>,
         method: Method,
+        limits: Limits,
     ) -> Result<Self, Error> {
         let (whole, choice) = (Task::new(model.clone(), modulus, &Choice::ANY), Choice::Method(method));
         if choice != Choice::ANY && choice.sum(&whole.within(Window::at(0))).is_none() {
             return Err(Error::MethodNeedsPlainDice);
         }
-        Ok(Self { whole, total: total.clone(), choice })
+        Ok(Self { whole, total: total.clone(), choice, limits, contour: SharedContour::default() })
     }
 
     pub fn model(&self) -> &Model {
         &self.whole.model
+    }
+
+    /// Whether no method was named.
+    pub fn takes_any_kernel(&self) -> bool {
+        self.choice == Choice::ANY
     }
 
     pub fn total(&self) -> &Arc<Powers> {
@@ -64,25 +75,41 @@ impl Distribution {
     }
 
     /// The same, in whatever way serves all of `forms` best.
-    pub fn answer(&self, window: Option<Window>, forms: &[Form]) -> Result<Plan<Answer>, Error> {
-        let mut answer = self.blank_answer(forms)?;
-        let is_chance = self.whole.modulus.is_none() && !forms.contains(&Form::Count);
-        // A chance of 0 or 1 needs no digits of the number of all rolls.
-        let certainty =
-            |chance: u128| Plan::free(move || Answer::Exact(Ratio::new(chance.into(), Arc::default())));
-        Ok(match window {
-            None if self.whole.modulus.is_none() => certainty(0),
-            None => Plan::free(|| answer),
-            Some(window) if is_chance && window == self.whole.window && self.choice == Choice::ANY => {
-                certainty(1)
+    pub fn answer(&self, window: Option<Window>, forms: &[Form]) -> Result<Prepared<Answer>, Error> {
+        let blank = self.blank_answer(forms)?;
+        let known = |numerator, denominator| Plan::free(move || Ok(Answer::fraction(numerator, denominator)));
+        let Some(window) = window else {
+            return Ok(if self.whole.modulus.is_none() { known(0, 1) } else { Plan::free(|| Ok(blank)) });
+        };
+        if self.whole.modulus.is_none() && !forms.contains(&Form::Count) && self.takes_any_kernel() {
+            if window == self.whole.window {
+                return Ok(known(1, 1));
             }
-            Some(window) => {
-                self.count(Some(window)).map(printing::count(&self.task(window), forms), |count| {
-                    answer.set_count(count.view());
-                    answer
-                })
+            if self.is_lower_half(window) || self.is_lower_half(window.mirrored(self.model().span())) {
+                return Ok(known(1, 2));
             }
+        }
+        let counted = self.counted(window, forms, blank);
+        let bounded =
+            Form::rounded_digits(forms).and_then(|digits| self.bounded(window, digits, counted.cost));
+        Ok(counted.or(bounded))
+    }
+
+    fn counted(&self, window: Window, forms: &[Form], mut blank: Answer) -> Prepared<Answer> {
+        self.count(Some(window)).map(printing::count(&self.task(window), forms), |count| {
+            blank.set_count(count.view());
+            Ok(blank)
         })
+    }
+
+    /// Whether the distribution is its own mirror image, and `window` is the lower half of it.
+    pub(super) fn is_lower_half(&self, window: Window) -> bool {
+        if window.first > 0 || 2 * window.last + 1 != self.model().span() {
+            return false;
+        }
+        let mut mirrored = self.model().mirrored().pools().to_vec();
+        mirrored.sort();
+        mirrored == self.model().pools()
     }
 
     /// An answer of no rolls, which can be given any other count.
@@ -128,7 +155,7 @@ impl Distribution {
     }
 
     /// The chance of `window`, to be rounded to about so many digits.
-    pub fn chance(&self, window: Option<Window>, digits: usize) -> Plan<Answer> {
+    pub fn chance(&self, window: Option<Window>, digits: usize) -> Prepared<Answer> {
         self.answer(window, &[Form::Significant(digits)]).expect("chances are planned without a modulus")
     }
 
@@ -140,8 +167,24 @@ impl Distribution {
         digits: usize,
         work: impl FnOnce(&Self, Progress) -> T + Send + 'static,
     ) -> Plan<T> {
-        let (sample, distribution) = (self.chance(Some(typical), digits), self.clone());
-        let cost = (sample.cost + Cost::time(plan::PLANNING_NANOS)).repeated(probes);
-        Plan::new(cost, move |progress| work(&distribution, progress)).by(sample.kernel)
+        let sample =
+            self.counted(typical, &[Form::Significant(digits)], self.exact_answer(Natural::default()));
+        let all = |each: Cost| (each + Cost::time(plan::PLANNING_NANOS)).repeated(probes);
+        let counted = all(sample.cost);
+        let bounded =
+            self.price_bounds(typical, digits, counted).map(|Price { start, each }| start + all(each));
+        let (cost, kernel) = match bounded {
+            Some(bounded) if bounded.nanos < counted.nanos || !counted.is_within_limits() => {
+                (bounded, Some(CONTOUR))
+            }
+            _ => (counted, sample.kernel),
+        };
+        let distribution = self.clone();
+        Plan::new(cost, move |progress| work(&distribution, progress)).by(kernel)
     }
+}
+
+/// `plan`, or one by probing if that is cheaper. A quick plan is not worth the time to make another.
+pub fn or_probing<T: 'static>(plan: Plan<T>, probing: impl FnOnce() -> Option<Plan<T>>) -> Plan<T> {
+    if plan.cost.nanos < QUICK_NANOS { plan } else { plan.or(probing()) }
 }

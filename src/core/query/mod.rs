@@ -1,6 +1,7 @@
 //! Questions about dice. Each is planned, held against the limits, and only then answered.
 
 mod answer;
+mod bounded;
 mod count;
 mod distribution;
 mod landing;
@@ -10,7 +11,10 @@ mod percentiles;
 mod printing;
 mod profile;
 mod rows;
+mod search;
 mod stats;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::ops::{Bound, RangeBounds, RangeInclusive};
@@ -115,7 +119,7 @@ impl<'a> Query<'a> {
     }
 
     fn distribution(&self) -> Result<Distribution, Error> {
-        Distribution::new(self.dice.model(), self.dice.total(), self.modulus, self.method)
+        Distribution::new(self.dice.model(), self.dice.total(), self.modulus, self.method, self.limits)
     }
 
     fn exact_distribution(&self) -> Result<Distribution, Error> {

@@ -1,63 +1,70 @@
 //! Percentiles and the mode: from one stream of counts, or by asking for a few chances.
 
-use num_bigint::BigUint;
-use num_integer::Integer;
+use std::f64::consts::LN_10;
 
-use super::distribution::Distribution;
-use super::{Form, Prepared, mode};
+use super::distribution::{Distribution, or_probing};
+use super::search::{Probe, Whereabouts, first_passing};
+use super::{Form, Prepared, Query, mode};
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::rounding::Scaled;
-use crate::core::cost::Cost;
+use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
 use crate::core::model::Window;
 use crate::core::plan;
 use crate::core::progress::Progress;
 use crate::core::stream::Counts;
 
-/// Comparing a chance with a level seldom takes more digits than this.
-const PROBE_DIGITS: usize = 12;
-
-/// A chance above 0 and up to 1. Its percentile is the first index whose chance of "at most" reaches it.
-#[derive(Clone)]
-pub struct Level {
-    pub numerator: BigUint,
-    pub denominator: BigUint,
-}
-
-impl Level {
-    pub fn percent(percent: u8) -> Self {
-        Self { numerator: percent.into(), denominator: 100u8.into() }
-    }
-}
+/// Comparing a chance with a level seldom takes more digits than this, unless the sums spread wider.
+const PROBE_DIGITS: usize = 11;
+/// As many as a float holds.
+const FLOAT_DIGITS: usize = 16;
 
 pub struct Landmarks<const N: usize> {
     pub percentiles: [u128; N],
     pub mode: u128,
 }
 
+impl Query<'_> {
+    /// The smallest sum whose chance of "at most" reaches `level`, which is above 0 and up to 1.
+    pub(crate) fn prepare_percentile(&self, level: Scaled) -> Result<Prepared<i128>, Error> {
+        let distribution = self.exact_distribution()?;
+        let model = distribution.model().clone();
+        if level.compare(&Scaled::new(1, 1)).is_ge() {
+            return Ok(Plan::free(move || Ok(model.sum_at(model.span()))));
+        }
+        Ok(distribution.percentiles([level]).map(Cost::default(), move |found| Ok(model.sum_at(found?[0]))))
+    }
+}
+
+/// The percentile of a level is the first index whose chance of "at most" reaches it.
 impl Distribution {
     /// The mode, and the percentiles of ascending `levels`.
-    pub fn landmarks<const N: usize>(&self, levels: [Level; N]) -> Prepared<Landmarks<N>> {
-        let Some(mode) = mode::by_formula(self.model()) else {
-            return self.scan(levels, |mut counts, thresholds| {
-                let (mut mode, mut largest) = (0, Natural::default());
-                let mut search = Search::new(thresholds);
-                while let Some(entry) = counts.next() {
-                    search.pass(entry.index, entry.count);
-                    if entry.count > largest.view() {
-                        largest.set(entry.count);
-                        mode = entry.index;
-                    }
-                }
-                Landmarks { percentiles: search.found, mode }
-            });
+    pub fn landmarks<const N: usize>(&self, levels: [Scaled; N]) -> Prepared<Landmarks<N>> {
+        let with_mode = |mode: Prepared<u128>| {
+            mode.zip(self.percentiles(levels.clone()), |mode, found| {
+                Ok(Landmarks { mode: mode?, percentiles: found? })
+            })
         };
-        self.percentiles(levels)
-            .map(Cost::default(), move |found| Ok(Landmarks { percentiles: found?, mode }))
+        if let Some(mode) = mode::by_formula(self.model()) {
+            return with_mode(Plan::free(move || Ok(mode)));
+        }
+        let scan = self.scan(levels.clone(), |mut counts, thresholds| {
+            let (mut mode, mut largest) = (0, Natural::default());
+            let mut search = Search::new(thresholds);
+            while let Some(entry) = counts.next() {
+                search.pass(entry.index, entry.count);
+                if entry.count > largest.view() {
+                    largest.set(entry.count);
+                    mode = entry.index;
+                }
+            }
+            Landmarks { percentiles: search.found, mode }
+        });
+        or_probing(scan, || self.mode_by_search().map(with_mode))
     }
 
     /// The percentiles of ascending `levels`.
-    pub fn percentiles<const N: usize>(&self, levels: [Level; N]) -> Prepared<[u128; N]> {
+    pub fn percentiles<const N: usize>(&self, levels: [Scaled; N]) -> Prepared<[u128; N]> {
         let scan = self.scan(levels.clone(), |mut counts, thresholds| {
             let mut search = Search::new(thresholds);
             while let Some(entry) = counts.next().filter(|_| search.reached < N) {
@@ -65,50 +72,63 @@ impl Distribution {
             }
             search.found
         });
-        let whole = self.model().whole();
-        let probes = N as f64 * f64::from(whole.len().ilog2() + 1);
-        let typical = Window::up_to(whole.last / 2);
-        scan.or(self.probing(probes, typical, PROBE_DIGITS, move |distribution, progress| {
+        or_probing(scan, || Some(self.percentiles_by_search(levels)))
+    }
+
+    pub(super) fn percentiles_by_search<const N: usize>(&self, levels: [Scaled; N]) -> Prepared<[u128; N]> {
+        let whereabouts = Whereabouts::of(self.model());
+        let spread = whereabouts.spread + 1.0;
+        let digits = PROBE_DIGITS.max(spread.log10() as usize + 2);
+        let probes = N as f64 * (4.0 + spread.log2() / 2.0);
+        self.probing(probes, Window::up_to(whereabouts.centre), digits, move |distribution, progress| {
             let mut found = [0; N];
             for (position, level) in levels.iter().enumerate() {
-                found[position] = distribution.bisect(level)?;
+                found[position] = distribution.search(level, whereabouts, digits)?;
                 progress.report(position as u128 + 1, N as u128);
             }
             Ok(found)
-        }))
+        })
+    }
+
+    fn search(
+        &self,
+        level: &Scaled,
+        Whereabouts { centre, spread }: Whereabouts,
+        digits: usize,
+    ) -> Result<u128, Error> {
+        let target = log_odds(level.clone());
+        // Roughly where a normal distribution has those odds: in its middle, or in its tails.
+        let deviations = (target.abs() / 1.7).min((2.0 * target.abs()).sqrt()).min(1e9).copysign(target);
+        let guess = centre.saturating_add_signed((deviations * spread) as i128);
+        first_passing(self.model().whole(), guess, spread / 16.0, |index| {
+            let chance = self.chance(Some(Window::up_to(index)), digits).run(Progress::default())?;
+            let residual = log_odds(chance.bounds(FLOAT_DIGITS)?.low) - target;
+            Ok(Probe { passes: chance.compare(Form::Fraction, level)?.is_ge(), residual })
+        })
     }
 
     /// Has `fold` go through all the counts, given the number of rolls that reaches each level.
     fn scan<const N: usize, T: 'static>(
         &self,
-        levels: [Level; N],
+        levels: [Scaled; N],
         fold: fn(Counts, [Natural; N]) -> T,
     ) -> Prepared<T> {
         let (whole, total) = (self.task(self.model().whole()), self.total().clone());
         let cost = plan::adding_up(&whole) + plan::all_rolls(&whole).cost.repeated(N as f64);
         self.rows(whole.window, None).read_whole().map(cost, move |counts| {
-            let total = total.to_biguint();
+            let per_roll = Scaled::new(1, total.to_biguint());
             Ok(fold(
                 counts,
-                levels.map(|level| Natural::from(&(&total * level.numerator).div_ceil(&level.denominator))),
+                levels.map(|level| Natural::from(level.over(per_roll.clone()).ceiling().magnitude())),
             ))
         })
     }
+}
 
-    fn bisect(&self, level: &Level) -> Result<u128, Error> {
-        let level = Scaled::new(level.numerator.clone(), level.denominator.clone());
-        let Window { mut first, mut last } = self.model().whole();
-        while first < last {
-            let middle = first.midpoint(last);
-            let chance = self.chance(Some(Window::up_to(middle)), PROBE_DIGITS).run(Progress::default());
-            if chance.compare(Form::Fraction, &level)?.is_ge() {
-                last = middle;
-            } else {
-                first = middle + 1;
-            }
-        }
-        Ok(first)
-    }
+/// ln(p / (1 − p)), which is nearly straight in the index.
+fn log_odds(chance: Scaled) -> f64 {
+    let logarithm = chance.significant(FLOAT_DIGITS).log10() * LN_10;
+    logarithm - (-logarithm.exp_m1()).max(f64::EPSILON).ln()
 }
 
 /// Finds where a running total first reaches each threshold.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::distribution::Distribution;
+use super::distribution::{Distribution, or_probing};
 use super::moments::Moments;
 use super::{Answer, Prepared, Query};
 use crate::core::arith::natural::Natural;
@@ -10,6 +10,9 @@ use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
 use crate::core::model::Window;
 use crate::core::plan;
+
+/// A selection that may hold many sums is taken to, if listing them would cost more than this.
+const LISTING_NANOS: f64 = 50e6;
 
 /// Where the sums of a selection lie.
 pub struct Profile {
@@ -37,15 +40,14 @@ impl Query<'_> {
         let distribution = self.exact_distribution()?;
         let (model, window) = (distribution.model().clone(), distribution.window(sums));
         let listing =
-            window.map_or(Plan::free(Vec::new), |window| distribution.first_reachable(window, most + 1));
+            window.map_or(Plan::free(|| Ok(Some(Vec::new()))), |window| distribution.few_sums(window, most));
         Ok(Moments::plan(&distribution.task(model.whole())).zip(listing, move |moments, listed| {
             Ok(Profile {
                 mean: Answer::Exact(moments.mean_of_sum(&model)),
                 variance: Answer::Exact(moments.variance_of_sum(&model)),
                 sums: window.map(|window| model.sum_at(window.first)..=model.sum_at(window.last)),
                 stride: model.stride(),
-                few_sums: (listed.len() <= most)
-                    .then(|| listed.iter().map(|&index| model.sum_at(index)).collect()),
+                few_sums: listed?,
                 centre: model.sum_at(moments.centre()),
                 spread: moments.spread() * model.stride() as f64,
             })
@@ -60,23 +62,35 @@ impl Query<'_> {
     ) -> Result<Prepared<Vec<Answer>>, Error> {
         let distribution = self.exact_distribution()?;
         let windows = ranges.iter().map(|sums| distribution.window(sums.clone())).collect();
-        Ok(distribution.chances(windows, digits).map(Cost::default(), Ok))
+        Ok(distribution.chances(windows, digits))
     }
 }
 
 impl Distribution {
-    /// Up to `most` reachable indices, from the start of `window`.
-    fn first_reachable(&self, window: Window, most: usize) -> Plan<Vec<u128>> {
-        if !self.model().may_have_gaps() {
-            return Plan::free(move || (window.first..=window.last).take(most).collect());
+    /// The reachable sums in `window`, if there are no more than `most`.
+    fn few_sums(&self, window: Window, most: usize) -> Prepared<Option<Vec<i128>>> {
+        let model = self.model().clone();
+        let few = move |sums: Vec<i128>| Some(sums).filter(|sums| sums.len() <= most);
+        if !model.may_have_gaps() {
+            let sums = (window.first..=window.last).take(most + 1).map(move |index| model.sum_at(index));
+            return Plan::free(move || Ok(few(sums.collect())));
         }
-        plan::reachable(&self.task(window)).map(Cost::default(), move |stretches| {
-            stretches.flat_map(|stretch| stretch.first..=stretch.last).take(most).collect()
-        })
+        let streamed = plan::reachable(&self.task(window)).map(Cost::default(), move |stretches| {
+            let indices = stretches.flat_map(|stretch| stretch.first..=stretch.last);
+            Ok(few(indices.take(most + 1).map(|index| model.sum_at(index)).collect()))
+        });
+        if window.len() <= most as u128 {
+            return or_probing(streamed, || {
+                let rows = self.chance_rows(window, None, 1);
+                Some(rows.map(Cost::default(), |rows| rows.map(|row| Ok(Some(row?.sum))).collect()))
+            });
+        }
+        let may_be_many = self.task(window).reachable() > most as f64;
+        if may_be_many && streamed.cost.nanos > LISTING_NANOS { Plan::free(|| Ok(None)) } else { streamed }
     }
 
     /// Each window on its own, or all of them from the pieces that their ends cut the indices into.
-    fn chances(&self, windows: Vec<Option<Window>>, digits: usize) -> Plan<Vec<Answer>> {
+    fn chances(&self, windows: Vec<Option<Window>>, digits: usize) -> Prepared<Vec<Answer>> {
         let mut cuts: Vec<u128> =
             windows.iter().flatten().flat_map(|window| [window.first, window.last + 1]).collect();
         cuts.sort_unstable();
@@ -86,13 +100,16 @@ impl Distribution {
 
         let distance =
             |window: &Window| (self.model().span() / 2).abs_diff(window.first.midpoint(window.last));
-        let one_by_one = windows.iter().flatten().copied().min_by_key(distance).map(|typical| {
-            let windows = windows.clone();
-            self.probing(windows.len() as f64, typical, digits, move |distribution, progress| {
-                Plan::all(windows.into_iter().map(|window| distribution.chance(window, digits))).run(progress)
-            })
-        });
-        let distribution = self.clone();
+        let one_by_one = || {
+            let (typical, windows) =
+                (windows.iter().flatten().copied().min_by_key(distance)?, windows.clone());
+            Some(self.probing(windows.len() as f64, typical, digits, move |distribution, progress| {
+                let chances =
+                    Plan::all(windows.into_iter().map(|window| distribution.chance(window, digits)));
+                chances.run(progress).into_iter().collect()
+            }))
+        };
+        let (distribution, all) = (self.clone(), windows.clone());
         let pieced = self.counts_of_pieces(&pieces).map(Cost::default(), move |counts| {
             let count = |window: Option<Window>| {
                 let is_inside = |piece: &Window| {
@@ -106,9 +123,9 @@ impl Distribution {
                     .for_each(|(_, count)| sum.add(count.view()));
                 distribution.exact_answer(sum)
             };
-            windows.into_iter().map(count).collect()
+            Ok(all.into_iter().map(count).collect())
         });
-        pieced.or(one_by_one)
+        or_probing(pieced, one_by_one)
     }
 
     /// The outer pieces are often long tails, which a stream need not go through.

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::ops::{RangeBounds, RangeInclusive};
 
+use super::distribution::{Distribution, or_probing};
 use super::{Answer, Count, Form, Prepared, Query, inclusive, printing};
 use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
-use crate::core::model::Model;
+use crate::core::model::{Model, Window};
+use crate::core::progress::Progress;
 use crate::core::stream::{Counts, Cumulative};
 
 /// A reachable sum and its count; see [`Query::rows`].
@@ -34,11 +36,22 @@ pub struct Rows {
 }
 
 /// Rows to be printed, which [`Listing::pour`] gives out as they are computed.
-pub struct Listing {
-    rows: Rows,
-    /// Takes each row's count in turn.
-    answer: Answer,
-    forms: Vec<Form>,
+pub struct Listing(Source);
+
+enum Source {
+    Counts {
+        rows: Rows,
+        /// Takes each row's count in turn.
+        answer: Answer,
+        forms: Vec<Form>,
+    },
+    Answers(Box<dyn Iterator<Item = Result<AnswerRow, Error>> + Send>),
+}
+
+/// A row that is answered as a question of its own.
+pub struct AnswerRow {
+    pub sum: i128,
+    pub answer: Answer,
 }
 
 /// Takes the rows of a [`Listing`].
@@ -97,12 +110,20 @@ impl Query<'_> {
         cumulative: Option<Cumulative>,
         forms: &[Form],
     ) -> Result<Prepared<Listing>, Error> {
-        let (answer, rows) =
-            (self.distribution()?.blank_answer(forms)?, self.prepare_rows(sums, cumulative, forms)?);
-        let forms = forms.to_vec();
-        Ok(rows.map(Cost::default(), |mut rows| {
+        let distribution = self.distribution()?;
+        let answer = distribution.blank_answer(forms)?;
+        let (rows, kept_forms) = (self.prepare_rows(sums.clone(), cumulative, forms)?, forms.to_vec());
+        let streamed = rows.map(Cost::default(), |mut rows| {
             rows.counts.wait();
-            Ok(Listing { rows, answer, forms })
+            Ok(Listing(Source::Counts { rows, answer, forms: kept_forms }))
+        });
+        Ok(or_probing(streamed, || {
+            let rows = distribution.chance_rows(
+                distribution.window(sums)?,
+                cumulative,
+                Form::rounded_digits(forms)?,
+            );
+            Some(rows.map(Cost::default(), |rows| Ok(Listing::of(rows))))
         }))
     }
 
@@ -122,9 +143,59 @@ impl Query<'_> {
     }
 }
 
+impl Distribution {
+    /// The chance of each reachable index in `window`, or of its tail, one at a time.
+    pub(super) fn chance_rows(
+        &self,
+        window: Window,
+        cumulative: Option<Cumulative>,
+        digits: usize,
+    ) -> Plan<impl Iterator<Item = Result<AnswerRow, Error>> + Send + use<>> {
+        let (span, may_have_gaps) = (self.model().span(), self.model().may_have_gaps());
+        let counted = move |index| match cumulative {
+            None => Window::at(index),
+            Some(Cumulative::AtMost) => Window::up_to(index),
+            Some(Cumulative::AtLeast) => Window { first: index, last: span },
+        };
+        let row = move |distribution: &Self, index: u128| {
+            let chance = |window| distribution.chance(Some(window), digits).run(Progress::default());
+            if cumulative.is_some() && may_have_gaps && chance(Window::at(index))?.is_zero() {
+                return Ok(None);
+            }
+            let answer = chance(counted(index))?;
+            Ok((!answer.is_zero()).then(|| AnswerRow { sum: distribution.model().sum_at(index), answer }))
+        };
+        let typical = counted((span / 2).clamp(window.first, window.last));
+        self.probing(window.len() as f64, typical, digits, move |distribution, progress| {
+            let distribution = distribution.clone();
+            (window.first..=window.last).filter_map(move |index| {
+                progress.report(index - window.first, window.len());
+                row(&distribution, index).transpose()
+            })
+        })
+    }
+}
+
 impl Listing {
+    pub(super) fn of(rows: impl Iterator<Item = Result<AnswerRow, Error>> + Send + 'static) -> Self {
+        Self(Source::Answers(Box::new(rows)))
+    }
+
     pub fn pour<S: RowSink>(self, sink: &mut S) -> Result<(), S::Error> {
-        let Self { rows: Rows { mut counts, model }, mut answer, forms } = self;
+        match self.0 {
+            Source::Counts { rows, answer, forms } => rows.pour(answer, &forms, sink),
+            Source::Answers(mut rows) => rows.try_for_each(|row| {
+                let AnswerRow { sum, answer } = row?;
+                sink.row(sum, &answer)?;
+                sink.pause()
+            }),
+        }
+    }
+}
+
+impl Rows {
+    fn pour<S: RowSink>(self, mut answer: Answer, forms: &[Form], sink: &mut S) -> Result<(), S::Error> {
+        let Self { mut counts, model } = self;
         loop {
             if let Some(run) = (forms == [Form::Count]).then(|| counts.next_run()).flatten() {
                 let (first_sum, stride) = (model.sum_at(run.first), model.stride() as i128);

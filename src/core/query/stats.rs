@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::distribution::Distribution;
 use super::moments::Moments;
-use super::percentiles::Level;
 use super::{Answer, Count, Prepared, Query};
 use crate::core::arith::enclosure::Enclose;
 use crate::core::arith::powers::Powers;
 use crate::core::arith::ratio::Ratio;
+use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, units};
 use crate::core::error::Error;
 
@@ -78,8 +78,10 @@ impl Query<'_> {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn stats(&self) -> Result<Stats, Error> {
+        let distribution = self.exact_distribution()?;
+        let writing = distribution.writing_total();
         let Summary { min, max, total, mean, variance, mode, percentiles } =
-            self.run(self.prepare_summary()?)?;
+            self.run(distribution.summary().plus(writing))?;
         let [p5, p25, median, p75, p95] = percentiles;
         let (total, mean, variance) =
             (Count(total.digits().to_natural()), mean.into_ratio()?, variance.into_ratio()?);
@@ -87,17 +89,24 @@ impl Query<'_> {
     }
 
     pub(crate) fn prepare_summary(&self) -> Result<Prepared<Summary>, Error> {
-        Ok(self.exact_distribution()?.summary())
+        let distribution = self.exact_distribution()?;
+        let is_written = !distribution.total().is_too_long_to_write();
+        let writing = if is_written { distribution.writing_total() } else { Cost::default() };
+        Ok(distribution.summary().plus(writing))
     }
 }
 
 impl Distribution {
+    fn writing_total(&self) -> Cost {
+        let words = self.task(self.model().whole()).sizes.total;
+        units::power_digits(words)
+            + Cost { output: words * units::DIGITS_PER_WORD + 200.0, ..Cost::default() }
+    }
+
     fn summary(self) -> Prepared<Summary> {
         let whole = self.task(self.model().whole());
-        let landmarks = self.landmarks(PERCENTS.map(Level::percent));
-        let printing = units::power_digits(whole.sizes.total)
-            + Cost { output: whole.sizes.total * units::DIGITS_PER_WORD + 200.0, ..Cost::default() };
-        let summary = Moments::plan(&whole).zip(landmarks, move |moments, landmarks| {
+        let landmarks = self.landmarks(PERCENTS.map(|percent| Scaled::new(percent, 100)));
+        Moments::plan(&whole).zip(landmarks, move |moments, landmarks| {
             let (model, landmarks) = (self.model(), landmarks?);
             Ok(Summary {
                 min: model.sum_at(0),
@@ -108,7 +117,6 @@ impl Distribution {
                 mode: model.sum_at(landmarks.mode),
                 percentiles: landmarks.percentiles.map(|index| model.sum_at(index)),
             })
-        });
-        summary.plus(printing)
+        })
     }
 }

@@ -39,9 +39,12 @@ use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 use crate::core::progress::Progress;
 use split::Split;
+pub use tilt::Tilted;
 
 /// No circle takes less.
-const LEAST_NANOS: f64 = 150e3;
+const LEAST_NANOS: f64 = 500e3;
+/// Nor does a further window on a circle.
+pub const LEAST_NEARBY_NANOS: f64 = 50e3;
 /// Choosing a circle, for each run of faces.
 const RUN_NANOS: f64 = 15e3;
 /// A search for a plan that fails spends all that it is allowed, so cheap plans are sought first.

@@ -1,0 +1,52 @@
+//! Chances that come as bounds print what exact counts would, and huge pools answer at all.
+
+use crate::support::{answer, run};
+
+/// Asking for the count beside the chance forces the exact route.
+#[test]
+fn bounds_print_the_digits_of_exact_counts() {
+    for question in [
+        "20000d6 --at-least 70500",
+        "20000d6 -t 50000 --digits 40",
+        "20000d6 --all --at-least 70000 --at-most 70003",
+        "20000d6 --all --at-least 72000 --at-most 72002 --cumulative at-least",
+        "9000d10cs>=8-3000d4ro1 --at-least -5500 --at-most -5400",
+        "4000d{0,30,31} --at-most 81000",
+    ] {
+        let bounded = format!("'{} --as probability", question.replacen(' ', "' ", 1));
+        assert!(run(&format!("{bounded} --explain")).stderr.contains("contour"), "{question}");
+        let last_cells = |table: String| -> Vec<String> {
+            table.lines().map(|row| row.rsplit('\t').next().unwrap().to_owned()).collect()
+        };
+        let exact = answer(&bounded.replace("--as probability", "--as count,probability"));
+        assert_eq!(last_cells(answer(&bounded)), last_cells(exact), "{question}");
+    }
+}
+
+#[test]
+fn certainties_and_symmetry_are_exact() {
+    assert_eq!(answer("-d 1e9 --at-least 1e9+1 -p"), "0.999999\n");
+    assert_eq!(answer("-d 1e18 --at-least 1e18 -p"), "1\n");
+    assert_eq!(answer("-d 999999999999 --at-most 3499999999996 -p --digits 5000"), "0.5\n");
+    assert_eq!(answer("1000000000d6ro1-1000000000d6ro1+d2 --at-least 2 -p --digits 5000"), "0.5\n");
+    assert_eq!(answer("1000000d6+1000000000*d20 -t 1900000000 -p"), "0\n");
+    assert_eq!(answer("1000000000000d{0,0,2,3} -t 1 -p"), "0\n");
+}
+
+/// The coarse dice alone decide, so the chance is 1/8, and no exact count is within reach.
+#[test]
+fn a_tie_out_of_reach_rounds_to_even() {
+    assert_eq!(answer("1000000000d6+10000000000*3d2 --at-most 37000000000 -p --digits 2"), "0.12\n");
+}
+
+#[test]
+fn statistics_of_huge_pools_need_no_counts() {
+    let stats = answer("1000000000d10cs>=8 --stats");
+    assert!(stats.contains("mode\t300000000\n") && stats.contains("median\t300000000\n"), "{stats}");
+    // Symmetric and log-concave, so the middle is the mode and the median.
+    let stats = answer("1000000000d{1,2,2,3,3,4}+500d8 --stats");
+    assert!(stats.contains("mode\t2500002250\n") && stats.contains("median\t2500002250\n"), "{stats}");
+    assert!(stats.contains("total\t6^1000000000*8^500\n"), "{stats}");
+    // The counts are level to far more digits than bounds look at, long before they are level exactly.
+    run("1000000000d6ro1+d100000000 --stats").is(3, "", &["limit"]);
+}
