@@ -1,5 +1,6 @@
 //! The numbers that counts are made of. Nothing here knows about dice.
 
+pub mod ball;
 pub mod binomial;
 pub mod bounds;
 pub mod digits;

@@ -7,6 +7,7 @@
 //! An exact stream leaves out the counts that are 0. One under a modulus cannot tell which those
 //! are, and may give them all.
 
+pub mod contour;
 pub mod convolution;
 mod dense;
 pub mod inclusion_exclusion;

@@ -88,7 +88,8 @@ impl Distribution {
             return false;
         }
         let stretches = plan::reachable(&self.task(window));
-        stretches.cost.nanos < rival.nanos.max(QUICK_LISTING_NANOS) && stretches.run(Progress::default()).next().is_none()
+        stretches.cost.nanos < rival.nanos.max(QUICK_LISTING_NANOS)
+            && stretches.run(Progress::default()).next().is_none()
     }
 
     fn bounds(&self, window: Window, precision: usize, progress: &Progress) -> Option<Interval> {
