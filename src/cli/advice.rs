@@ -38,7 +38,7 @@ fn modulus_would_help(request: &Request) -> bool {
         Question::Rows(Selection { sums, cumulative }) => {
             Some(query.prepare_listing(sums.clone(), *cumulative, &request.forms()).ok()?.cost.nanos)
         }
-        Question::Chart(_) | Question::Stats => None,
+        Question::Percentile { .. } | Question::Chart(_) | Question::Stats => None,
     };
     let reduced = Modulus::new(1_000_000_007).ok().and_then(|prime| nanos(request.query().modulus(prime)));
     request.modulus.is_none()

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::output::stdout::Stdout;
-use super::output::table::{Table, TableKind};
+use super::output::table::{Cell, Column, Table, TableKind};
 use super::output::writer::Writer;
 use super::progress::Bar;
 use super::request::{Event, Question, Request, Selection};
@@ -32,6 +32,20 @@ pub fn print(request: &Request, mut out: Stdout) -> Result<Status> {
             bar.clear();
             out.buffer().extend(chart::draw(&request.dice, &histogram, chart::Screen::detect())?.bytes());
             out.flush()?;
+        }
+        Question::Percentile { level, expectation } => {
+            let sum = asker.run(query.prepare_percentile(level.clone()))?;
+            bar.clear();
+            let table = Table { kind: TableKind::OneRow, columns: vec![Column::Value("sum")] };
+            let mut writer = Writer::new(request.settings.format.template(&table), out);
+            writer.row([Ok(Cell::Integer(sum))].into_iter())?;
+            status::ignore_closed_pipe(writer.finish())?;
+            if let Some(expected) = expectation
+                && let Some(mismatch) = expected.mismatch_of_sum(sum)?
+            {
+                message::say(mismatch);
+                return Ok(Status::CheckFailed);
+            }
         }
         Question::Count { event, expectation } => {
             let answer = asker.run(event.prepare(query, &request.forms()))?;

@@ -8,9 +8,10 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Command, FromArgMatches, Parser};
 use clap_complete::Shell;
 
-use super::number;
 use super::output::Format;
 use super::unit::Unit;
+use super::{expect, number};
+use crate::core::Scaled;
 use crate::{Cumulative, Method, Modulus};
 
 const DICE: &str = "The dice";
@@ -94,6 +95,10 @@ pub struct Args {
     /// T. Every sum of the dice must be positive.
     #[arg(long, value_name = "T", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]
     pub land_on: Option<i128>,
+
+    /// The smallest sum whose chance of "at most" reaches P percent
+    #[arg(long, value_name = "P", help_heading = QUESTION, allow_hyphen_values = true, value_parser = expect::level)]
+    pub percentile: Option<Scaled>,
 
     /// A row for each reachable sum
     #[arg(short, long, help_heading = QUESTION)]

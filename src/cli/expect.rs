@@ -74,6 +74,12 @@ impl Expectation {
         Ok(Some(format!("expected {}, got {printed}{remark}", escaped(&self.text))))
     }
 
+    /// As [`Self::mismatch`], for an expectation that was read as a count.
+    pub fn mismatch_of_sum(&self, sum: i128) -> Result<Option<String>, Error> {
+        let passes = self.wanted.admits(|value| Ok(Scaled::new(sum, 1).compare(value)))?;
+        Ok((!passes).then(|| format!("expected {}, got {sum}", escaped(&self.text))))
+    }
+
     /// A remark, if `answer` rounds to the decimal `wanted` at as many digits as that has.
     fn precision_that_matches(&self, answer: &Answer, wanted: &Scaled) -> Result<Option<String>, Error> {
         if !matches!(self.unit, Unit::Probability | Unit::Percent) || wanted.denominator != BigInt::ONE {
@@ -83,6 +89,14 @@ impl Expectation {
         let matches = (1..=MAX_DIGITS).contains(&digits)
             && Scaled::from(&answer.significant(digits)?).compare(wanted).is_eq();
         Ok(matches.then(|| format!("; it would match with --digits {digits}")))
+    }
+}
+
+/// The level of a percentile, from a percentage.
+pub fn level(text: &str) -> Result<Scaled, &'static str> {
+    match value(&number::plain_twin(text), Unit::Percent) {
+        Ok(level) if level.numerator.sign() == Sign::Plus && !text.contains('/') => Ok(level),
+        _ => Err("a percentile is a decimal above 0 and up to 100, such as 97.5"),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::expect::Expectation;
 use super::output::Format;
 use super::unit::{Precision, Unit};
-use crate::core::{Answer, Form, Prepared};
+use crate::core::{Answer, Form, Prepared, Scaled};
 use crate::{Cumulative, Dice, Error, Method, Modulus, Query};
 
 pub const DEFAULT_FACES: u64 = 6;
@@ -42,6 +42,7 @@ impl Request {
 
 pub enum Question {
     Count { event: Event, expectation: Option<Expectation> },
+    Percentile { level: Scaled, expectation: Option<Expectation> },
     Rows(Selection),
     Chart(Selection),
     Stats,

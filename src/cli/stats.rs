@@ -19,11 +19,16 @@ pub fn print(request: &Request, summary: &Summary, out: Stdout) -> Result<()> {
         [Unit::Fraction] => Unit::Fraction.cell(moment, precision),
         _ => Answer::places(moment, places).map(|rounded| Cell::Number(rounded.padded_text(padding))),
     };
+    let total = if summary.total.is_too_long_to_write() {
+        Cell::Text(summary.total.to_string().into())
+    } else {
+        Cell::Count(summary.total.digits())
+    };
     let [p5, p25, median, p75, p95] = summary.percentiles.map(Cell::Integer);
     let named_cells = [
         ("min", Cell::Integer(summary.min)),
         ("max", Cell::Integer(summary.max)),
-        ("total", Cell::Count(summary.total.digits())),
+        ("total", total),
         ("mean", moment(&summary.mean)?),
         ("variance", moment(&summary.variance)?),
         ("stddev", Cell::Number(summary.variance.root_places(places)?.padded_text(padding))),

@@ -72,7 +72,7 @@ fn dice(args: &Args) -> Result<Dice, Refusal> {
 }
 
 fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
-    let mut questions = args.given(&["--target", "--land-on", "--all", "--stats", "--chart"]);
+    let mut questions = args.given(&["--target", "--land-on", "--percentile", "--all", "--stats", "--chart"]);
     if !args.all && !args.chart {
         questions.extend(args.given(&["--at-least", "--at-most"]).first());
     }
@@ -88,9 +88,14 @@ fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
     } else if args.chart || questions.is_empty() {
         Question::Chart(selection)
     } else {
-        let expectation = args.expect.as_deref().map(|text| Expectation::parse(text, first_unit));
-        let event = args.land_on.map_or(Event::SumIn(sums), Event::LandingOn);
-        Question::Count { event, expectation: expectation.transpose().map_err(|slip| slip.at("--expect"))? }
+        let unit = if args.percentile.is_some() { Unit::Count } else { first_unit };
+        let expectation = args.expect.as_deref().map(|text| Expectation::parse(text, unit));
+        let expectation = expectation.transpose().map_err(|slip| slip.at("--expect"))?;
+        match (&args.percentile, args.land_on) {
+            (Some(level), _) => Question::Percentile { level: level.clone(), expectation },
+            (_, Some(total)) => Question::Count { event: Event::LandingOn(total), expectation },
+            _ => Question::Count { event: Event::SumIn(sums), expectation },
+        }
     })
 }
 
@@ -101,14 +106,20 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         args.cumulative.is_some() && !has_rows,
         "--cumulative needs rows; use it with --all or --chart, or leave it out",
     )?;
-    let is_single = matches!(question, Question::Count { .. });
+    let is_single = matches!(question, Question::Count { .. } | Question::Percentile { .. });
     refuse_if(
         args.expect.is_some() && !is_single,
         "--expect checks a single answer; ask with --target, --at-least or --at-most alone",
     )?;
+    refuse_if(is_list && is_single, "--format list is for the rows of --all; use text, csv, json or jsonl")?;
     match question {
-        Question::Count { .. } => {
-            refuse_if(is_list, "--format list is for the rows of --all; use text, csv, json or jsonl")?
+        Question::Count { .. } => {}
+        Question::Percentile { .. } => {
+            if let Some(flag) = args.given(&["--modulus", "--as", "--probability"]).first() {
+                return Err(Refusal::bad_input(format!(
+                    "a percentile is a sum, with no unit or modulus; leave out {flag}"
+                )));
+            }
         }
         Question::Rows(_) => refuse_if(
             is_list && units.len() > 1,
@@ -164,7 +175,7 @@ fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
             "{flag} does not go with --batch, which gives one answer a row; leave it out"
         )));
     }
-    if let Some(flag) = args.given(&["--land-on"]).first() {
+    if let Some(flag) = args.given(&["--land-on", "--percentile"]).first() {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch, whose rows ask about sums; leave one out"
         )));

@@ -51,3 +51,20 @@ fn landing_is_a_single_answer() {
     run("d6 --land-on 1e18").is(3, "", &["modulus"]);
     feed("--batch - --land-on 4", "2 6 7").is(2, "", &["--land-on"]);
 }
+
+#[test]
+fn a_percentile_is_a_sum() {
+    let oracle = Distribution::fair(9, 4).times(-1);
+    for percent in [1, 37, 50, 100] {
+        assert_eq!(
+            answer(&format!("-9d4 --percentile {percent}")),
+            format!("{}\n", oracle.percentile(percent))
+        );
+    }
+    assert_eq!(answer("d8 --percentile 12.5% --format json"), "{\"sum\":1}\n");
+    assert_eq!(answer("d8 --percentile 12.5000001 --expect 2..3"), "2\n");
+    run("d8-9 --percentile 50 --expect -4").is(1, "-5\n", &["expected -4, got -5"]);
+    for flags in ["0", "-1", "100.1", "1/2", "half", "50 -p", "50 -m 7", "50 -t 3", "50 --format list"] {
+        run(&format!("d8 --percentile {flags}")).is(2, "", &[]);
+    }
+}
