@@ -58,7 +58,6 @@ impl Unit {
             Figure::Count(count) => Cell::Count(count),
             Figure::Residue(residue) => Cell::Text(residue.to_string().into()),
             Figure::Fraction(fraction) => Cell::Text(fraction.into()),
-            Figure::Residue(residue) => Cell::Text(residue.to_string().into()),
             Figure::Rounded(chance) => {
                 let number = if self == Self::Percent { chance.times_hundred() } else { chance };
                 let text = match precision {
