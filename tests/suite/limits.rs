@@ -18,7 +18,7 @@ fn work_past_a_limit_is_refused_with_what_would_help() {
         ("-d 1 -f 1e9 --all -m 7 --method sliding-window", &["about 8.0 GB of memory", "2 GiB"]),
         ("-d 250000 --all", &["100 GB"]),
         ("-d 1e18 -t 1e18 --as fraction", &["--no-limit"]),
-        ("-d 1e9 --stats", &["--no-limit"]),
+        ("1000000000d{1,3,4} --stats", &["--no-limit"]),
         ("1000000d1000000kh500000", &["--no-limit"]),
         ("1000000d[1..1000000000000]kl9 --stats", &["--no-limit"]),
     ];
@@ -72,7 +72,7 @@ fn auto_picks_the_method_that_wins() {
         ("-d 1e5 -t 3.5e5 -m 1e9", "inclusion-exclusion"),
         ("-d 500 --all", "recurrence"),
         ("-d 5000 --all -m 1e9", "recurrence"),
-        ("-d 2000 --stats", "recurrence"),
+        ("-d 2000 --stats", "auto\nkernel: contour"),
         ("-d 2 -f 1e9 --all --at-least 1e9 --at-most 1e9+99", "inclusion-exclusion"),
         ("-d 3 -f 1e9 --stats", "inclusion-exclusion"),
         ("100d6+100d8 --all", "recurrence"),
