@@ -48,6 +48,7 @@ const ATTACKS: &str = "200d(r=d20;if(r=20,4d6+3,if(r>=8,2d6+3,0))) --all -p";
 #[rustfmt::skip]
 pub fn all() -> Vec<Race> {
     let is_prime = |number: &u64| (2..*number).all(|divisor| !number.is_multiple_of(divisor));
+    let coin = |step: u64| Fair { step, faces: 1_000_000 / step + 1 };
     vec![
         race("alike", "-d 10000 -f 6 --all", FLINT, "flint-all 10000 6", 10.0),
         race("alike", "-d 1000 -f 100 --all", FLINT, "flint-all 1000 100", 12.0),
@@ -64,9 +65,9 @@ pub fn all() -> Vec<Race> {
             .checked(Check::Prints("465233420")),
 
         unlike((1..=500).map(|faces| Fair { step: 1, faces }), 62_375, PRIME),
-        unlike((1..=400).map(|k| Fair { step: 1, faces: 125 * k }), 100_000, PRIME),
+        unlike((1..=400).map(|k| Fair { step: 1, faces: scattered(125, k) }), 100_000, PRIME),
         unlike((1..=1000).map(|step| Fair { step, faces: 2 }), 250_250, PRIME),
-        unlike((1..=100).map(|k| Fair { step: k * k, faces: 1_000_000 / (k * k) + 1 }), 1_000_000, PRIME),
+        unlike((1..=100).map(|k| coin(scattered(100, k))), 1_000_000, PRIME),
         unlike((2..5000).filter(is_prime).map(|step| Fair { step, faces: 2 }), 774_000, 10u64.pow(16)),
 
         race("games", "50d100kh25 --all", ICEPOOL, "keep", 100.0),
@@ -88,6 +89,11 @@ impl Race {
     fn checked(self, check: Check) -> Self {
         Self { check, ..self }
     }
+}
+
+/// Somewhere in the `k`-th stretch of `width` numbers, so that the sizes share no pattern.
+fn scattered(width: u64, k: u64) -> u64 {
+    width * k - k * k * k % 97
 }
 
 /// A die that shows 0, `step`, twice that and so on.
