@@ -94,8 +94,16 @@ impl Factor {
 
     /// How the terms lie about the multiples of `spacing`.
     pub fn extent(&self, period: u128, spacing: u128, last: u128) -> Extent {
+        let own_spacing = self.far_term(period, last).unwrap_or(spacing);
+        let choices = self.rough_extent(period, own_spacing, last).terms(own_spacing, last);
+        Extent { choices, ..self.rough_extent(period, spacing, last) }
+    }
+
+    fn rough_extent(&self, period: u128, spacing: u128, last: u128) -> Extent {
+        let stretches = self.stretches(period, last);
+        let widest = stretches.iter().map(|stretch| stretch.faces.len() - 1).max().unwrap_or(0);
         let (mut die_terms, mut below, mut above, mut degree) = (0.0f64, 0, 0, 0);
-        for Stretch { faces, .. } in self.stretches(period, last) {
+        for Stretch { faces, .. } in &stretches {
             let (first, last) = (faces.first * self.step, faces.last * self.step);
             let nearest = (first + spacing / 2) / spacing * spacing;
             die_terms += faces.len() as f64;
@@ -107,7 +115,9 @@ impl Factor {
         let heaviest = self.runs.iter().map(|run| log2(&run.weight)).fold(0.0, f64::max);
         Extent {
             die_terms,
-            choices: multisets(count, die_terms),
+            // Once it is fixed how many dice fall in each stretch, the exponents lie close together.
+            choices: multisets(count, die_terms)
+                .min(multisets(count, stretches.len() as f64) * (count * widest as f64 + 1.0)),
             words: count * (die_terms.log2() + heaviest) / 64.0,
             degree: count * degree as f64,
             scatter: count * (below + above) as f64,
@@ -126,7 +136,7 @@ struct Stretch<'a> {
 pub struct Extent {
     /// Of one die of the last factor.
     pub die_terms: f64,
-    /// The ways to choose a term from each die, in any order within a pool.
+    /// The product of the factors' numbers of terms.
     choices: f64,
     /// The length of a coefficient.
     pub words: f64,
