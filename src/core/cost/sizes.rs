@@ -27,7 +27,12 @@ impl Sizes {
         let mut sizes = Self::default();
         for pool in pools {
             let (rolled, kept) = (pool.rolled() as f64, pool.kept() as f64);
-            let die = log2(&pool.die.weight()) / 64.0;
+            let bits = if pool.die.is_fair() {
+                (pool.die.value_count() as f64).log2()
+            } else {
+                log2(&pool.die.weight())
+            };
+            let die = bits / 64.0;
             sizes.total += rolled * die;
             sizes.dice += kept;
             sizes.span += pool.span();
@@ -113,6 +118,9 @@ pub fn reachable(pools: &[Pool], window: Window) -> f64 {
 pub fn reachable_in(pool: &Pool, last: u128) -> f64 {
     let highest = pool.reach().min(last / pool.step.max(1));
     let (kept, runs) = (pool.kept() as f64, pool.die.runs());
+    if runs.len() == 1 {
+        return highest as f64 + 1.0;
+    }
     let runs = &runs[..runs.partition_point(|run| run.first as u128 <= highest)];
     // Once it is fixed how many dice fall in each run, the sums lie close together.
     let widest_run = runs.iter().map(Run::len).max().unwrap_or(1) as f64;

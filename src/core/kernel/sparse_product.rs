@@ -14,6 +14,9 @@ use crate::core::model::die::Form;
 use crate::core::model::pool::Pool;
 use crate::core::stream::Counts;
 
+/// For so many pools the terms of the product so far are estimated afresh.
+const POOLS_JOINED: usize = 32;
+
 pub fn plan(task: &Task) -> Option<Plan<Counts>> {
     if task.modulus.is_some() {
         return None;
@@ -49,7 +52,7 @@ fn power(operand: &Operand, last: u128) -> Polynomial {
 
 fn cost(task: &Task) -> Cost {
     let (pools, below) = (task.model.pools(), Window::up_to(task.window.last));
-    let longest = task.sizes.peak(below);
+    let (longest, all_terms) = (task.sizes.peak(below), reachable(pools, below));
     let mut cost =
         (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.reachable());
     let (mut terms, mut words) = (1.0, 0.0);
@@ -60,10 +63,13 @@ fn cost(task: &Task) -> Cost {
         cost = cost.then(power_cost(pool, below.last)) + Cost::time(terms * own_terms * pair);
         words += own_words;
         // Joining the estimate at every pool would take quadratic time.
-        let is_checkpoint = position < 32 || position.is_multiple_of(position / 8);
-        terms = if is_checkpoint { reachable(&pools[..=position], below) } else { terms };
+        terms = if position < POOLS_JOINED {
+            reachable(&pools[..=position], below)
+        } else {
+            all_terms.min(terms * own_terms)
+        };
     }
-    cost + Cost::scattered(2.0 * reachable(pools, below) * units::term_bytes(longest))
+    cost + Cost::scattered(2.0 * all_terms * units::term_bytes(longest))
 }
 
 fn power_cost(pool: &Pool, last: u128) -> Cost {

@@ -15,7 +15,8 @@ use super::progress::Progress;
 use super::stream::{Counted, Counts};
 use kernels::{Kernel, STREAMING, SUMMING};
 
-/// Looking on for a better plan than one of this cost would take longer than it could save.
+/// Looking on for a better plan than one of this cost for each pool would take about as long as it
+/// could save.
 const CHEAP_NANOS: f64 = 15e3;
 /// A second thread pays for itself on streams that last longer than this.
 const THREAD_NANOS: f64 = 2e6;
@@ -54,7 +55,7 @@ impl Choice {
             return Some(all_rolls(task));
         }
         let inside = self.added_up(task)?;
-        if window.len() == 1 || window == whole || inside.cost.nanos < CHEAP_NANOS {
+        if window.len() == 1 || window == whole || is_cheap(task, inside.cost) {
             return Some(inside);
         }
         let mut sides = [window.below(), Window::new(window.last + 1, whole.last)].into_iter().flatten();
@@ -81,7 +82,7 @@ impl Choice {
         let reduced =
             || Some(self.counts(&task.exact())?.map(reducing(task), move |counts| counts.reduced(modulus)));
         let ways: [&dyn Fn() -> _; 2] = [&reduced, &sifted];
-        cheapest(ways.into_iter().filter_map(|way| way()))
+        cheapest(task, ways.into_iter().filter_map(|way| way()))
     }
 
     /// The counts in the window; under a modulus, perhaps with those of unreachable indices.
@@ -97,13 +98,13 @@ impl Choice {
             Some(plan.map(Cost::new(bytes / 2.0, bytes), move |counts| counts.unmirrored(span)))
         };
         let ways: [&dyn Fn() -> _; 3] = [&|| self.streamed(task), &downward, &|| self.one_by_one(task)];
-        cheapest(ways.into_iter().filter_map(|way| way()))
+        cheapest(task, ways.into_iter().filter_map(|way| way()))
     }
 
     fn added_up(self, task: &Task) -> Option<Plan<Natural>> {
         from_either_end(task, |task| {
             let ways: [&dyn Fn() -> _; 2] = [&|| self.summed(task), &|| self.folded(task)];
-            cheapest(ways.into_iter().filter_map(|way| way()))
+            cheapest(task, ways.into_iter().filter_map(|way| way()))
         })
     }
 
@@ -113,7 +114,7 @@ impl Choice {
             let plan = self.offered(SUMMING, &task.exact())?;
             Some(plan.map(Cost::default(), move |count| u128::from(residues.reduce(count.view())).into()))
         });
-        cheapest(self.offered(SUMMING, task).into_iter().chain(reduced.flatten()))
+        cheapest(task, self.offered(SUMMING, task).into_iter().chain(reduced.flatten()))
     }
 
     fn folded(self, task: &Task) -> Option<Plan<Natural>> {
@@ -128,7 +129,7 @@ impl Choice {
             let plan = self.offered(STREAMING, &task.exact())?;
             Some(plan.map(reducing(task), move |counts| counts.reduced(modulus)))
         });
-        let plan = cheapest(self.offered(STREAMING, task).into_iter().chain(reduced.flatten()))?;
+        let plan = cheapest(task, self.offered(STREAMING, task).into_iter().chain(reduced.flatten()))?;
         let is_long = plan.cost.nanos > THREAD_NANOS && task.window.len() > 1;
         Some(if is_long { plan.map(Cost::default(), Counts::prefetched) } else { plan })
     }
@@ -156,7 +157,7 @@ impl Choice {
 
     fn offered<T: 'static>(self, kernels: &[Kernel<T>], task: &Task) -> Option<Plan<T>> {
         let allowed = kernels.iter().filter(|kernel| self.allows(kernel.label));
-        cheapest(allowed.filter_map(|kernel| Some((kernel.plan)(task)?.by(Some(kernel.label)))))
+        cheapest(task, allowed.filter_map(|kernel| Some((kernel.plan)(task)?.by(Some(kernel.label)))))
     }
 
     pub fn allows(self, kernel: Label) -> bool {
@@ -173,13 +174,17 @@ fn from_either_end(task: &Task, way: impl Fn(&Task) -> Option<Plan<Natural>>) ->
     let is_nearer_the_top = task.window.first > task.model.span() - task.window.last;
     let nearer = if is_nearer_the_top { &task.mirrored() } else { task };
     let farther = std::iter::once_with(|| (!task.model.is_symmetric()).then(|| way(&nearer.mirrored()))?);
-    cheapest(way(nearer).into_iter().chain(farther.flatten()))
+    cheapest(task, way(nearer).into_iter().chain(farther.flatten()))
+}
+
+fn is_cheap(task: &Task, cost: Cost) -> bool {
+    cost.nanos < CHEAP_NANOS * task.model.pools().len().max(1) as f64
 }
 
 /// Plans are made only as they are needed.
-fn cheapest<T: 'static>(mut plans: impl Iterator<Item = Plan<T>>) -> Option<Plan<T>> {
+fn cheapest<T: 'static>(task: &Task, mut plans: impl Iterator<Item = Plan<T>>) -> Option<Plan<T>> {
     let mut best = plans.next()?;
-    while best.cost.nanos >= CHEAP_NANOS
+    while !is_cheap(task, best.cost)
         && let Some(other) = plans.next()
     {
         best = best.or(other);
