@@ -81,7 +81,7 @@ proptest! {
         for (low, high) in [(one, one), (one.min(other), one.max(other)), (0, other / 8)] {
             for modulus in [None, Some(modulus)] {
                 let reduced = |count: BigUint| modulus.map_or(count.clone(), |modulus| count % modulus);
-                for kernel in ["total of passes", "sparse numerators", "total of a split"] {
+                for kernel in ["total of passes", "halving", "sparse numerators", "total of a split"] {
                     let Some(total) = total(kernel, &dice, [low as i128, high as i128], modulus) else { continue };
                     prop_assert_eq!(total, reduced(counts[low..=high].iter().sum()), "{}", kernel);
                 }

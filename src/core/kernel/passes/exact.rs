@@ -9,18 +9,21 @@
 //! As a < M/2, even a rough sum shows the whole number q. The passes give y(p) itself, by starting
 //! from the inverse of M/p instead of 1.
 
+use std::f64::consts::LOG2_E;
+
 use machine_prime::is_prime;
 use num_modular::ModularUnaryOps;
 
 use super::lanes::Narrow;
-use super::schedule::Schedule;
 use crate::core::arith::linear_step::{Multiple, linear_step};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::natural::Natural;
 use crate::core::arith::powers::log2;
 use crate::core::cost::{Cost, units};
+use crate::core::model::Model;
 use crate::core::model::die::Run;
 use crate::core::model::pool::Pool;
+use crate::core::progress::Progress;
 
 /// The first four million primes below 2^31 have more bits than this.
 const BITS_PER_PRIME: f64 = 30.9;
@@ -29,15 +32,15 @@ const LIMBS_PER_PRIME: f64 = 0.6;
 const SPARE_BITS: f64 = 4.0;
 
 pub struct Basis {
-    pub primes: Vec<Prime>,
+    primes: Vec<Prime>,
     product: Natural,
 }
 
-pub struct Prime {
+struct Prime {
     value: u64,
-    pub lanes: Narrow,
+    lanes: Narrow,
     /// The inverse of `others`, modulo this prime.
-    pub scale: u64,
+    scale: u64,
     /// The product of all other primes.
     others: Natural,
 }
@@ -57,6 +60,19 @@ impl Basis {
             Prime { value, lanes, scale: residue.invm(&value).expect("the primes differ"), others }
         };
         Self { primes: values.into_iter().map(prime).collect(), product }
+    }
+
+    /// What `count` gives modulo each prime, when it is handed that prime's scale.
+    pub fn for_each_prime<T>(
+        &self,
+        mut progress: Progress,
+        count: impl Fn(Narrow, u64, &Progress) -> T,
+    ) -> Vec<T> {
+        let primes_left = (1..=self.primes.len()).rev();
+        let primes = self.primes.iter().zip(primes_left);
+        primes
+            .map(|(prime, left)| count(prime.lanes, prime.scale, &progress.take(1.0 / left as f64)))
+            .collect()
     }
 
     /// The number with these scaled residues, one for each prime.
@@ -88,13 +104,13 @@ pub fn number_cost(primes: f64) -> Cost {
     Cost::time(2.0 * units::STREAMED_ROW + (primes + 4.0) * (primes * LIMBS_PER_PRIME + 4.0))
 }
 
-/// How many primes hold the sum of all counts up to the window's end.
-pub fn prime_count(schedule: &Schedule) -> f64 {
+/// How many primes hold the sum of all counts up to the index `last`.
+pub fn prime_count(model: &Model, last: u128) -> f64 {
     // Any decay gives a bound, and the bound is convex in it.
-    let mut least = bits(schedule, 0.0);
-    let mut decay = 1.0 / (schedule.window.last + 1) as f64;
+    let mut least = bits(model, last, 0.0);
+    let mut decay = 1.0 / (last + 1) as f64;
     loop {
-        let next = bits(schedule, decay);
+        let next = bits(model, last, decay);
         if next > least - 1.0 {
             return ((least + SPARE_BITS) / BITS_PER_PRIME).ceil();
         }
@@ -103,20 +119,19 @@ pub fn prime_count(schedule: &Schedule) -> f64 {
 }
 
 /// Chernoff's bound: for r = e^(−`decay`), the counts up to n add up to at most P(r) / r^n.
-fn bits(schedule: &Schedule, decay: f64) -> f64 {
+fn bits(model: &Model, last: u128, decay: f64) -> f64 {
     let of_pool = |pool: &Pool| {
+        if pool.step > last {
+            return pool.count as f64 * log2(pool.die.lowest_weight());
+        }
         let decay = decay * pool.step as f64;
         let of_run = |run: &Run| {
             let len = run.len() as f64;
             let faces = if decay == 0.0 { len } else { (-decay * len).exp_m1() / (-decay).exp_m1() };
-            log2(&run.weight) + faces.log2() - decay * run.first as f64 * std::f64::consts::LOG2_E
+            log2(&run.weight) + faces.log2() - decay * run.first as f64 * LOG2_E
         };
-        let add = |left: f64, right: f64| {
-            left.max(right) + (-(left - right).abs()).exp2().ln_1p() * std::f64::consts::LOG2_E
-        };
+        let add = |left: f64, right: f64| left.max(right) + (-(left - right).abs()).exp2().ln_1p() * LOG2_E;
         pool.count as f64 * pool.die.runs().iter().map(of_run).reduce(add).unwrap_or(0.0)
     };
-    let active: f64 = schedule.stages.iter().map(|stage| of_pool(stage.pool)).sum();
-    let idle: f64 = schedule.idle.iter().map(|pool| pool.count as f64 * log2(pool.die.lowest_weight())).sum();
-    active + idle + decay * schedule.window.last as f64 * std::f64::consts::LOG2_E
+    model.pools().iter().map(of_pool).sum::<f64>() + decay * last as f64 * LOG2_E
 }

@@ -3,53 +3,48 @@
 //! A fair die with f faces and step s is (1 − x^(sf)) / (1 − x^s): one pass down the array, and one
 //! up. Any other die takes two taps for each run of faces, or one for each face. Nothing is divided,
 //! so any modulus works, and [`exact`] counts come from their residues. The [`schedule`] leaves out
-//! the cells that cannot matter.
+//! the cells that cannot matter; one total of scaled dice may come sooner by [`halving`].
 //!
 //! Cost: up to dice · last · taps additions, 16 or 8 to an instruction, and `last` + 1 residues in
 //! memory. Exact counts take that for every 31 bits.
 
 mod exact;
+mod halving;
 mod lanes;
 mod pass;
 mod product;
 mod schedule;
+mod work;
 
 use super::Task;
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::natural::Natural;
 use crate::core::cost::{Cost, Plan, units};
+use crate::core::model::pool::Pool;
 use crate::core::progress::Progress;
 use crate::core::stream::{Counted, Counts};
 use exact::Basis;
+use halving::Halving;
 use lanes::{Lanes, Narrow, Wide};
 use schedule::{Divisions, Schedule};
-
-/// For one cell of 32 bits; those of 64 bits take so many times as long.
-const ADDITION_NANOS: f64 = 0.04;
-const PRODUCT_NANOS: f64 = 0.15;
-const WIDE_ADDITION: f64 = 2.0;
-const WIDE_PRODUCT: f64 = 6.0;
-/// An addition takes so many times as long once the array is larger than the caches.
-const CACHE_BYTES: f64 = 24e6;
-const UNCACHED_ADDITION: f64 = 3.0;
-/// Touching a fresh byte of memory.
-const BYTE_NANOS: f64 = 0.5;
+use work::{BYTE_NANOS, Work};
 
 pub fn plan_stream(task: &Task) -> Option<Plan<Counts>> {
-    let job = Job::new(task)?;
-    let (first, rows) = (task.window.first, task.window.len() as f64);
-    let handing_on = match task.modulus {
-        Some(_) => Cost::new(rows * 12.0 * BYTE_NANOS, rows * 12.0),
-        None => {
-            let residues = rows * job.primes * size_of::<u32>() as f64;
-            Cost::new(residues * BYTE_NANOS, residues) + exact::number_cost(job.primes).repeated(rows)
-        }
+    let (divisions, work) = cheaper_divisions(task)?;
+    let (Price { primes, cost }, rows) = (Price::new(task, work), task.window.len() as f64);
+    let (row_bytes, row) = match task.modulus {
+        Some(_) => (units::WORD_BYTES, Cost::default()),
+        None => (primes * size_of::<u32>() as f64, exact::number_cost(primes)),
     };
-    Some(Plan::new(job.cost + handing_on, move |progress| {
-        let schedule = job.schedule();
-        let Some(modulus) = job.task.modulus else {
-            let basis = Basis::new(job.primes as usize);
-            let residues = for_each_prime(&schedule, &basis, progress, |_, counts| counts.to_vec());
+    let cost = cost + Cost::new(rows * row_bytes * BYTE_NANOS, rows * row_bytes) + row.repeated(rows);
+    let task = task.clone();
+    Some(Plan::new(cost, move |progress| {
+        let (schedule, first) = (Schedule::new(&task.model, task.window, divisions), task.window.first);
+        let Some(modulus) = task.modulus else {
+            let basis = Basis::new(primes as usize);
+            let residues = basis.for_each_prime(progress, |lanes, scale, progress| {
+                product::counts(&schedule, lanes, scale, progress, |counts| counts.to_vec())
+            });
             let counts = (0..residues[0].len()).map(move |row| Counted {
                 index: first + row as u128,
                 count: basis.number(residues.iter().map(|counts| counts[row])),
@@ -65,92 +60,81 @@ pub fn plan_stream(task: &Task) -> Option<Plan<Counts>> {
 }
 
 pub fn plan_total(task: &Task) -> Option<Plan<Natural>> {
-    let job = Job::new(task)?;
-    Some(Plan::new(job.cost, move |progress| {
-        let schedule = job.schedule();
-        let Some(modulus) = job.task.modulus else {
-            let basis = Basis::new(job.primes as usize);
-            return basis.number(for_each_prime(&schedule, &basis, progress, sum).into_iter());
-        };
-        let total = match Narrow::new(modulus) {
-            Some(lanes) => product::counts(&schedule, lanes, 1, &progress, sum).into(),
-            None => product::counts(&schedule, Wide::new(modulus), 1, &progress, sum),
-        };
-        u128::from(total).into()
+    let (divisions, work) = cheaper_divisions(task)?;
+    let (Price { primes, cost }, task) = (Price::new(task, work), task.clone());
+    Some(Plan::new(cost, move |progress| {
+        Schedule::new(&task.model, task.window, divisions).total(task.modulus, primes, progress)
     }))
 }
 
-/// The cheaper way to fill the array.
-struct Job {
-    task: Task,
-    divisions: Divisions,
-    /// How often it is filled: once under a modulus.
+pub fn plan_halving(task: &Task) -> Option<Plan<Natural>> {
+    let is_scaled = |pool: &Pool| pool.step > 1 && pool.die.value_count() > 2;
+    if !task.model.is_fair() || !task.model.pools().iter().any(is_scaled) {
+        return None;
+    }
+    let halving = Halving::new(&task.model, task.window);
+    let (Price { primes, cost }, modulus) = (Price::new(task, halving.work()), task.modulus);
+    Some(Plan::new(cost, move |progress| halving.total(modulus, primes, progress)))
+}
+
+/// A way to add up the counts in a window, under any one modulus.
+trait Total {
+    /// The total times `scale`.
+    fn residue<L: Lanes>(&self, lanes: L, scale: u64, progress: &Progress) -> L::Cell;
+
+    fn total(&self, modulus: Option<Modulus>, primes: f64, progress: Progress) -> Natural {
+        let Some(modulus) = modulus else {
+            let basis = Basis::new(primes as usize);
+            let residues =
+                basis.for_each_prime(progress, |lanes, scale, progress| self.residue(lanes, scale, progress));
+            return basis.number(residues.into_iter());
+        };
+        match Narrow::new(modulus) {
+            Some(lanes) => u128::from(self.residue(lanes, 1, &progress)).into(),
+            None => u128::from(self.residue(Wide::new(modulus), 1, &progress)).into(),
+        }
+    }
+}
+
+impl Total for Schedule<'_> {
+    fn residue<L: Lanes>(&self, lanes: L, scale: u64, progress: &Progress) -> L::Cell {
+        let sum =
+            |counts: &[L::Cell]| counts.iter().fold(L::Cell::default(), |sum, &count| lanes.plus(sum, count));
+        product::counts(self, lanes, scale, progress, sum)
+    }
+}
+
+/// None if some pool drops dice.
+fn cheaper_divisions(task: &Task) -> Option<(Divisions, Work)> {
+    let pools = task.model.pools();
+    if pools.iter().any(|pool| pool.keep.is_some()) {
+        return None;
+    }
+    let could_wait = pools.iter().any(|pool| pool.step == 1 && pool.die.value_count() > 3);
+    let ways = std::iter::once(Divisions::WithEachDie).chain(could_wait.then_some(Divisions::AtTheEnd));
+    let ways = ways.map(|divisions| (divisions, Schedule::new(&task.model, task.window, divisions).work()));
+    ways.min_by(|(_, left), (_, right)| {
+        left.cost(task.modulus).nanos.total_cmp(&right.cost(task.modulus).nanos)
+    })
+}
+
+struct Price {
+    /// How often the work is done: once under a modulus.
     primes: f64,
     cost: Cost,
 }
 
-impl Job {
-    fn new(task: &Task) -> Option<Self> {
-        if task.model.pools().iter().any(|pool| pool.keep.is_some()) {
-            return None;
-        }
-        let with_each_die = Schedule::new(&task.model, task.window, Divisions::WithEachDie);
-        let (mut divisions, mut once) = (Divisions::WithEachDie, cost(&with_each_die, task.modulus));
-        if with_each_die.stages.iter().any(|stage| stage.pool.step == 1 && stage.degree > 2) {
-            let at_the_end =
-                cost(&Schedule::new(&task.model, task.window, Divisions::AtTheEnd), task.modulus);
-            if at_the_end.nanos < once.nanos {
-                (divisions, once) = (Divisions::AtTheEnd, at_the_end);
-            }
-        }
+impl Price {
+    fn new(task: &Task, work: Work) -> Self {
+        let once = work.cost(task.modulus);
         if task.modulus.is_some() {
-            return Some(Self { task: task.clone(), divisions, primes: 1.0, cost: once });
+            return Self { primes: 1.0, cost: once };
         }
-        let primes = exact::prime_count(&with_each_die);
-        Some(Self {
-            task: task.clone(),
-            divisions,
-            primes,
-            cost: once.repeated(primes) + exact::basis_cost(primes),
-        })
-    }
-
-    fn schedule(&self) -> Schedule<'_> {
-        Schedule::new(&self.task.model, self.task.window, self.divisions)
+        let primes = exact::prime_count(&task.model, task.window.last);
+        Self { primes, cost: once.repeated(primes) + exact::basis_cost(primes) }
     }
 }
 
-/// Filling the array once.
-fn cost(schedule: &Schedule, modulus: Option<Modulus>) -> Cost {
-    let work = schedule.work();
-    let (cell_bytes, addition, product) = match modulus.map(Narrow::new) {
-        Some(None) => (8.0, ADDITION_NANOS * WIDE_ADDITION, PRODUCT_NANOS * WIDE_PRODUCT),
-        _ => (4.0, ADDITION_NANOS, PRODUCT_NANOS),
-    };
-    let bytes = (schedule.window.last as f64 + 1.0) * cell_bytes;
-    let addition = if bytes > CACHE_BYTES { addition * UNCACHED_ADDITION } else { addition };
-    let setup = units::MODULAR_SETUP + work.terms * 3.0 * units::SPARSE_TERM + bytes * BYTE_NANOS;
-    Cost::new(setup + work.additions * addition + work.products * product, bytes)
-}
-
-/// What `read` makes of the scaled counts modulo each prime.
-fn for_each_prime<T>(
-    schedule: &Schedule,
-    basis: &Basis,
-    mut progress: Progress,
-    read: fn(Narrow, &[u32]) -> T,
-) -> Vec<T> {
-    let primes = basis.primes.iter().enumerate().map(|(done, prime)| {
-        let progress = progress.take(1.0 / (basis.primes.len() - done) as f64);
-        product::counts(schedule, prime.lanes, prime.scale, &progress, read)
-    });
-    primes.collect()
-}
-
-fn words<L: Lanes>(_: L, counts: &[L::Cell]) -> Vec<u64> {
+fn words<C: Copy + Into<u64>>(counts: &[C]) -> Vec<u64> {
     counts.iter().map(|&count| count.into()).collect()
-}
-
-fn sum<L: Lanes>(lanes: L, counts: &[L::Cell]) -> L::Cell {
-    counts.iter().fold(L::Cell::default(), |sum, &count| lanes.plus(sum, count))
 }

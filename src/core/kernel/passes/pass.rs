@@ -73,20 +73,26 @@ pub fn apply<L: Lanes>(lanes: L, pass: &Pass<L::Cell>, cells: &mut [L::Cell]) {
 /// Divides by (1 − x)^`count`, for a `count` from 1 to [`SUMS_AT_ONCE`].
 ///
 /// One running sum cannot be vectorised, but many can: each runs one cell behind the sum that
-/// feeds it, so that all advance together, like a row of Pascal's triangle.
+/// feeds it, so that all advance together, like a row of Pascal's triangle. Sum j lies in lane
+/// j / rows of row j % rows, so only the first row is fed across lanes.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn running_sums<L: Lanes>(lanes: L, count: usize, cells: &mut [L::Cell]) {
+    let rows = count.div_ceil(CHUNK);
     let mut storage = Vec::new();
-    let sums = aligned_zeros(&mut storage, CHUNK + count.next_multiple_of(CHUNK));
-    let feed = [Tap { lag: 1, weight: Weight::One }];
+    let (sums, _) = aligned_zeros(&mut storage, rows * CHUNK).as_chunks_mut::<CHUNK>();
     let delay = count - 1;
     for position in 0..cells.len() + delay {
-        sums[CHUNK - 1] = cells.get(position).copied().unwrap_or_default();
-        for chunk in (1..sums.len() / CHUNK).rev() {
-            update_chunk(lanes, Weight::One, &feed, sums, chunk * CHUNK);
+        let last_row = sums[rows - 1];
+        let input = cells.get(position).copied().unwrap_or_default();
+        let mut feed: [L::Cell; CHUNK] =
+            std::array::from_fn(|lane| if lane == 0 { input } else { last_row[lane - 1] });
+        for row in sums.iter_mut() {
+            let old = *row;
+            combine(row, &feed, |sum, cell| lanes.plus(sum, cell));
+            feed = old;
         }
         if position >= delay {
-            cells[position - delay] = sums[CHUNK + delay];
+            cells[position - delay] = sums[delay % rows][delay / rows];
         }
     }
 }

@@ -19,7 +19,7 @@ pub fn counts<L: Lanes, T>(
     lanes: L,
     scale: u64,
     progress: &Progress,
-    read: fn(L, &[L::Cell]) -> T,
+    read: impl FnOnce(&[L::Cell]) -> T,
 ) -> T {
     let (first, last) = (schedule.window.first as usize, schedule.window.last as usize);
     let modulus = lanes.modulus();
@@ -43,7 +43,7 @@ pub fn counts<L: Lanes, T>(
     for done in (0..deferred).step_by(SUMS_AT_ONCE) {
         pass::running_sums(lanes, SUMS_AT_ONCE.min(deferred - done), &mut product.cells[CHUNK..][..=last]);
     }
-    read(lanes, &product.cells[CHUNK..][first..=last])
+    read(&product.cells[CHUNK..][first..=last])
 }
 
 /// The product of the dice so far.

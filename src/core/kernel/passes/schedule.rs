@@ -3,14 +3,14 @@
 use num_bigint::BigUint;
 
 use super::pass::{CHUNK, SUMS_AT_ONCE};
+use super::work::Work;
 use crate::core::model::die::Die;
 use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 
-/// Loading and storing a cell takes as long as so many taps.
-const TAPS_PER_PASS: f64 = 1.0;
-/// Each step of the running sums waits for the last one's stores, as long as so many taps take.
-const TAPS_PER_STALL: f64 = 200.0;
+/// In additions: one cell of one running sum, and feeding a cell to all of them.
+const RUNNING_SUM: f64 = 0.5;
+const FEEDING: f64 = 200.0;
 
 /// How a die's polynomial is multiplied in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,15 +51,6 @@ pub struct Schedule<'a> {
     first_needed: u128,
 }
 
-/// Operations on one cell each.
-#[derive(Clone, Copy, Default)]
-pub struct Work {
-    pub additions: f64,
-    pub products: f64,
-    /// Terms of the dice's polynomials to reduce.
-    pub terms: f64,
-}
-
 impl<'a> Schedule<'a> {
     /// No pool may drop dice.
     pub fn new(model: &'a Model, window: Window, divisions: Divisions) -> Self {
@@ -96,7 +87,7 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn work(&self) -> Work {
-        let mut work = Work::default();
+        let mut work = Work { cells: self.window.last as f64 + 1.0, ..Work::default() };
         let mut before = 0;
         for stage in &self.stages {
             let count = stage.pool.count;
@@ -115,7 +106,7 @@ impl<'a> Schedule<'a> {
         }
         let sums = self.deferred() as f64;
         let steps = self.window.last as f64 + sums.min(SUMS_AT_ONCE as f64);
-        work.additions += steps * (sums + TAPS_PER_STALL * (sums / SUMS_AT_ONCE as f64).ceil());
+        work.additions += steps * (sums * RUNNING_SUM + FEEDING * (sums / SUMS_AT_ONCE as f64).ceil());
         work
     }
 }
@@ -155,7 +146,7 @@ impl<'a> Stage<'a> {
             work.products += if run.weight == BigUint::ONE { 0.0 } else { terms };
         }
         let divisions = if self.recipe == Recipe::Divided { self.doublings() + 1 } else { 0 };
-        work.additions = work.terms - 1.0 + TAPS_PER_PASS + f64::from(divisions) * (1.0 + TAPS_PER_PASS);
+        work.additions = work.terms - 1.0 + Work::VISIT + f64::from(divisions) * (1.0 + Work::VISIT);
         work
     }
 }

@@ -1,0 +1,116 @@
+//! A total of scaled fair dice, by halving the index (Bostan and Mori).
+//!
+//! The count is one coefficient of a product of factors 1 − x^e and 1 / (1 − x^c). Those with an odd
+//! e are multiplied into the array, and an odd c turns into (1 + x^c) / (1 − x^(2c)). All that is left
+//! is then in x², so every second cell can go, and the index and the exponents are halved.
+//!
+//! Cost: a pass for each die at each of log₂ n levels, over an array no longer than the index or the
+//! sum of the steps and the e ≤ n. So change for 10^18 is no harder than for a million.
+
+use super::Total;
+use super::lanes::Lanes;
+use super::pass::{self, CHUNK, Direction, Pass, Tap, Weight};
+use super::work::Work;
+use crate::core::model::{Model, Window};
+use crate::core::progress::Progress;
+
+pub struct Halving {
+    levels: Vec<Level>,
+}
+
+/// The passes before one halving.
+struct Level {
+    /// Of the wanted coefficient.
+    index: u128,
+    /// By ascending exponent, and all odd.
+    factors: Vec<Binomial>,
+}
+
+/// (1 − x^`exponent`)^`count`, on one `side` of the fraction.
+#[derive(Clone, Copy)]
+struct Binomial {
+    exponent: u128,
+    count: u64,
+    side: Side,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Numerator,
+    Denominator,
+}
+
+impl Halving {
+    /// The dice must be fair.
+    pub fn new(model: &Model, window: Window) -> Self {
+        let die = |step: u128, faces: u128, count| {
+            let binomial = |exponent, side| Binomial { exponent, count, side };
+            [binomial(step * faces, Side::Numerator), binomial(step, Side::Denominator)]
+        };
+        let dice = model.pools().iter().map(|pool| die(pool.step, pool.die.value_count().into(), pool.count));
+        // With one more die as long as the window, the count at its end is the sum of those in it.
+        let mut factors: Vec<Binomial> =
+            dice.chain((window.len() > 1).then(|| die(1, window.len(), 1))).flatten().collect();
+        let (mut levels, mut index) = (Vec::new(), window.last);
+        while index > 0 {
+            factors.retain(|factor| factor.exponent <= index);
+            factors.sort_by_key(|factor| factor.exponent);
+            let is_odd = |factor: &Binomial| factor.exponent % 2 == 1;
+            levels.push(Level { index, factors: factors.iter().copied().filter(is_odd).collect() });
+            factors.retain(|factor| !is_odd(factor) || factor.side == Side::Denominator);
+            factors.iter_mut().filter(|factor| !is_odd(factor)).for_each(|factor| factor.exponent /= 2);
+            index /= 2;
+        }
+        Self { levels }
+    }
+
+    pub fn work(&self) -> Work {
+        let (mut work, mut degree) = (Work::default(), 0.0f64);
+        for Level { index, factors } in &self.levels {
+            let index = *index as f64;
+            for factor in factors {
+                let (exponent, count) = (factor.exponent as f64, factor.count as f64);
+                let grown = index.min(degree + exponent * count);
+                let cells = index.min(degree + exponent * (count + 1.0) / 2.0) - exponent;
+                work.additions += (1.0 + Work::VISIT) * count * (cells + 2.0 * CHUNK as f64);
+                degree = grown;
+            }
+            work.additions += Work::SCALAR_COPY * degree;
+            work.terms += factors.len() as f64 / 2.0;
+            work.cells = work.cells.max(degree + 1.0);
+            degree /= 2.0;
+        }
+        work
+    }
+}
+
+impl Total for Halving {
+    fn residue<L: Lanes>(&self, lanes: L, scale: u64, progress: &Progress) -> L::Cell {
+        let zero = L::Cell::default();
+        let mut storage = Vec::new();
+        // The degrees in `work` are never rounded down, so the array holds every level.
+        let cells = pass::aligned_zeros(&mut storage, 2 * CHUNK + self.work().cells.ceil() as usize);
+        cells[CHUNK] = lanes.cell((u128::from(scale) % lanes.modulus().get()) as u64);
+        let mut degree = 0;
+        for (done, Level { index, factors }) in (1..).zip(&self.levels) {
+            let end = |degree: usize| CHUNK + (degree + 1).next_multiple_of(CHUNK);
+            for &Binomial { exponent, count, side } in factors {
+                let weight = if side == Side::Numerator { Weight::MinusOne } else { Weight::One };
+                let taps = vec![Tap { lag: exponent as usize, weight }];
+                let pass = Pass { own: Weight::One, taps, direction: Direction::Down };
+                for _ in 0..count {
+                    degree = (degree as u128 + exponent).min(*index) as usize;
+                    pass::apply(lanes, &pass, &mut cells[..end(degree)]);
+                }
+            }
+            let (parity, coefficients) = ((index % 2) as usize, &mut cells[CHUNK..end(degree)]);
+            degree /= 2;
+            for kept in 0..=degree {
+                coefficients[kept] = coefficients[2 * kept + parity];
+            }
+            coefficients[degree + 1..].fill(zero);
+            progress.report(done, self.levels.len() as u128);
+        }
+        cells[CHUNK]
+    }
+}
