@@ -83,6 +83,7 @@ fn questions() -> Vec<Question> {
         ask(&unlike(1500, |n| format!("d[0,0,{n}]")), Middle, Some(u64::MAX as u128)),
         ask(&unlike(200, |n| format!("{n}*d1000000")), Lowest(10_000_000), PRIME),
         ask(&unlike(26, |n| format!("d{}", 7u64.pow(n % 9 + 9) / u64::from(n))), Middle, None),
+        ask(&unlike(300, |n| format!("{}*d1000000000000", 37 * n + 1)), Lowest(1_000_000_000_000), PRIME),
         ask("300d1000000000+300d777777773", Middle, PRIME),
         ask("100d1000000000000ro1", Middle, None),
         ask("1000000d6+2d20kl1", Middle, PRIME),

@@ -29,6 +29,7 @@ pub const SUMMING: &[Kernel<Natural>] = &[
     kernel("total with few dropped", Auto, keep::few_dropped::plan_total),
     kernel("sparse numerators", Auto, kernel::numerators::plan),
     kernel("total of passes", Auto, kernel::passes::plan_total),
+    kernel("halving", Auto, kernel::passes::plan_halving),
     kernel("total of a split", Auto, kernel::split::plan_total),
 ];
 
