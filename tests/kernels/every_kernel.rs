@@ -85,6 +85,26 @@ fn every_kernel_runs_and_agrees_with_the_oracle() {
     assert_eq!(ran.into_inner(), super::labels().map(|label| label.name).collect());
 }
 
+#[test]
+fn several_dropped_dice_agree_with_enumeration() {
+    for (faces, rolled, kept) in [(&[1, 2, 3][..], 10, 8), (&[0, 0, 1, 4], 10, 8), (&[1, 2], 16, 13)] {
+        let oracle = Distribution::enumerate(rolled, faces, |roll| {
+            roll.sort();
+            roll.iter().rev().take(kept).sum()
+        });
+        let case = Case { text: format!("{rolled}d{faces:?}kh{kept}"), oracle };
+        for sums in [0..=99, 20..=20, 15..=22] {
+            for modulus in [None, Some(12), Some(1 << 64)] {
+                let ran = check(&case, sums.clone(), modulus);
+                assert!(
+                    ran.contains(&"total with few dropped") && ran.contains(&"rows with few dropped"),
+                    "{ran:?}"
+                );
+            }
+        }
+    }
+}
+
 /// Returns the names of the kernels that ran.
 fn check(case: &Case, sums: std::ops::RangeInclusive<i128>, modulus: Option<u128>) -> Vec<&'static str> {
     let dice: Dice = case.text.parse().unwrap();

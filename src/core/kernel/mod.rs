@@ -40,6 +40,7 @@ pub struct Task {
     /// Whether [`split`] asked for this. Parts are not split again, which keeps planning short.
     is_part: bool,
     planner: &'static dyn Planner,
+    kept_prices: operand::KeptPrices,
 }
 
 /// Finds the cheapest way to do a part of a kernel's work. The part must be simpler than the whole.
@@ -58,12 +59,13 @@ impl Task {
             modulus,
             is_part: false,
             planner,
+            kept_prices: Default::default(),
         }
     }
 
     /// All the counts of other dice, under the same modulus.
     pub fn about(&self, model: Model) -> Self {
-        Self::new(model, self.modulus, self.planner)
+        Self { kept_prices: self.kept_prices.clone(), ..Self::new(model, self.modulus, self.planner) }
     }
 
     pub fn within(&self, window: Window) -> Self {
@@ -77,7 +79,7 @@ impl Task {
     /// The same counts, from the other end.
     pub fn mirrored(&self) -> Self {
         let window = self.window.mirrored(self.model.span());
-        Self { model: self.model.mirrored(), window, sizes: self.sizes.mirrored(), ..*self }
+        Self { model: self.model.mirrored(), window, sizes: self.sizes.mirrored(), ..self.clone() }
     }
 
     /// The counts in the window, perhaps with those of unreachable sums, by the cheapest kernel.

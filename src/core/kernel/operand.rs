@@ -1,6 +1,10 @@
 //! A pool as a power of one polynomial: that of its die, or that of one roll with its keep.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
 use super::Task;
+use crate::core::arith::modulus::Modulus;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
 use crate::core::cost::{Cost, Plan, reachable_in, units};
 use crate::core::model::die::Form;
@@ -13,6 +17,24 @@ pub struct Operand {
     kept_roll: Option<Polynomial>,
 }
 
+/// A roll, the last index that is wanted of it, and the modulus.
+type Wanted = (Pool, u128, Option<u128>);
+
+/// What counting kept rolls costs. Many kernels ask for the same ones, from both ends, and planning
+/// them each time would take longer than counting them.
+#[derive(Clone, Default)]
+pub struct KeptPrices(Arc<Mutex<BTreeMap<Wanted, Cost>>>);
+
+impl KeptPrices {
+    fn get_or(&self, wanted: Wanted, price: impl FnOnce() -> Cost) -> Cost {
+        let prices = || self.0.lock().expect("nothing panics under this lock");
+        let known = prices().get(&wanted).copied();
+        let cost = known.unwrap_or_else(price);
+        prices().insert(wanted, cost);
+        cost
+    }
+}
+
 /// Has the rolls that drop dice counted as far as the end of the window. None for a task that is
 /// one such roll and no more: that is for the kernels in [`super::keep`].
 pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
@@ -22,9 +44,11 @@ pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
     let count = |pool: &Pool| {
         let roll = task.about(Model::of_pools(vec![Pool { step: 1, ..base(pool) }]));
         let roll = roll.within(Window::up_to(roll.window.last.min(task.window.last / pool.step)));
+        let key = (roll.model.pools()[0].clone(), roll.window.last, roll.modulus.map(Modulus::get));
+        let counting = task.kept_prices.get_or(key, || roll.stream().cost.read_whole());
         let term = units::conversion(roll.words()).nanos + units::SPARSE_TERM;
-        let cost = Cost::new(roll.reachable() * term, roll.reachable() * units::term_bytes(roll.words()));
-        roll.stream().read_whole().map(cost, |counts| counts.into_polynomial(1))
+        let holding = Cost::new(roll.reachable() * term, roll.reachable() * units::term_bytes(roll.words()));
+        Plan::new(counting + holding, move |progress| roll.stream().run(progress).into_polynomial(1))
     };
     let model = task.model.clone();
     let kept_rolls = Plan::all(model.pools().iter().filter(|pool| pool.keep.is_some()).map(count));

@@ -25,6 +25,8 @@ use crate::core::model::pool::{End, KeptRoll};
 use crate::core::model::{Model, Window};
 use crate::core::stream::{Counted, Counts};
 
+/// With fewer kept dice for each dropped one, the general formula has no more terms than this one.
+const LEAST_KEPT_PER_DROPPED: u64 = 4;
 /// Making a pool, planning its count and holding it.
 const TERM_NANOS: f64 = 10e3;
 const TERM_BYTES: f64 = 500.0;
@@ -124,9 +126,10 @@ impl Half {
 }
 
 /// The number of terms, and the mean of `price` over those of a few faces; none unless the roll
-/// drops its lowest dice, and no more than it keeps.
+/// drops its lowest dice, and keeps many more.
 fn sampled(task: &Task, rows: f64, price: impl Fn(&Task) -> Cost) -> Option<Sample> {
-    let roll = roll(task).filter(|roll| roll.dropped() <= roll.keep.count)?;
+    let roll =
+        roll(task).filter(|roll| roll.keep.count >= LEAST_KEPT_PER_DROPPED.saturating_mul(roll.dropped()))?;
     let faces = roll.die.up_to(ways::last_face(roll, task.window.last));
     let positions = Window::up_to(u128::from(faces.value_count()) - 1);
     let sampled = positions.samples().chain([0]).map(|position| faces.value_at(position as u64));
