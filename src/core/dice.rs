@@ -1,18 +1,34 @@
 //! What is rolled: as it was written, and as the kernels need it.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use num_bigint::BigInt;
 
 use super::arith::powers::Powers;
+use super::arith::rounding::Scaled;
+use super::cost::Limits;
+use super::endless::Endless;
 use super::error::Error;
 use super::model::{MAX_NUMBER, Model};
-use super::notation;
-use super::notation::syntax::{Roll, Sum};
+use super::notation::syntax::{Faces, Kind, Node, Roll};
+use super::notation::{self, Expression, Given};
+use super::table::extent::{Extent, OPEN};
+use super::table::outcome::Outcome;
+use super::table::survey::Survey;
+use super::table::{self, FIRST_DEPTH};
+
+/// Tables that take no longer than this are worked out as the text is read.
+const READING_NANOS: f64 = 2e6;
+/// The same, for checking the mean in a stat block.
+const MEAN_NANOS: f64 = 100e6;
 
 /// What is rolled: alike dice, or any expression in dice notation.
 ///
-/// Two values are equal if they print the same.
+/// Two values are equal if they print the same. Reading does no long work, so a fault that only a
+/// large table shows, such as a division by 0, is reported by the first question instead.
 ///
 /// ```
 /// use dice_sum::Dice;
@@ -26,9 +42,23 @@ use super::notation::syntax::{Roll, Sum};
 /// ```
 #[derive(Clone)]
 pub struct Dice {
-    syntax: Sum,
-    model: Model,
-    total: Arc<Powers>,
+    expression: Arc<Expression>,
+    finite: OnceLock<Finite>,
+}
+
+/// Dice whose rolls are all counted.
+#[derive(Clone)]
+pub struct Finite {
+    /// Normalised.
+    pub model: Model,
+    /// The weight of all rolls.
+    pub total: Arc<Powers>,
+}
+
+/// Dice, with their tables worked out.
+pub enum Worked<'a> {
+    Finite(&'a Finite),
+    Endless(Endless),
 }
 
 impl Dice {
@@ -40,42 +70,146 @@ impl Dice {
         if !(1..=MAX_NUMBER).contains(&faces) {
             return Err(Error::FacesOutOfRange);
         }
-        let roll = Roll::plain(count, faces);
-        let model = notation::lowering::roll(&roll).ok_or(Error::FacesOutOfRange)?;
-        Ok(Self::from_parts(roll.into(), model))
+        let roll = Roll::plain(Node::number(0, count as i64), Faces::Numbered(Node::number(0, faces as i64)));
+        let tree = Node { position: 0, kind: Kind::Roll(Box::new(roll)) };
+        Self::checked(Expression {
+            tree,
+            used: Vec::new(),
+            comment: None,
+            stated_mean: None,
+            has_counts: true,
+        })
     }
 
-    fn from_parts(syntax: Sum, model: Model) -> Self {
-        let model = model.normalised();
-        Self { syntax, total: Arc::new(model.total()), model }
+    /// As `parse`, where some names already have a value.
+    pub(crate) fn parse_given(text: &str, given: &[Given]) -> Result<Self, Error> {
+        let read = |text: &str| Self::checked(notation::parse(text, given)?);
+        read(text).map_err(|error| notation::vetted(error, &|suggestion| read(suggestion).map(drop)))
+    }
+
+    fn checked(expression: Expression) -> Result<Self, Error> {
+        let dice = Self { expression: Arc::new(expression), finite: OnceLock::new() };
+        let tree = &dice.expression.tree;
+        match table::rehearse(FIRST_DEPTH, Limits::Enforced, READING_NANOS, |evaluator| {
+            evaluator.evaluate(tree)
+        }) {
+            Ok(rehearsed) => drop(rehearsed.result.and_then(|outcome| dice.keep(outcome))),
+            Err(fault @ Error::Notation { .. }) => return Err(fault),
+            Err(_) => {}
+        }
+        dice.expression.stated_mean.map_or(Ok(()), |stated| check_mean(tree, stated))?;
+        Ok(dice)
+    }
+
+    /// None if some rolls are in doubt.
+    fn keep(&self, outcome: Outcome) -> Option<&Finite> {
+        let model = outcome.doubt().is_none().then(|| outcome.into_known())??.normalised();
+        Some(self.finite.get_or_init(|| Finite { total: Arc::new(model.total()), model }))
+    }
+
+    /// Does the work on tables that is not yet done, unless that is past the limits.
+    pub(super) fn worked(&self, limits: Limits) -> Result<Worked<'_>, Error> {
+        if let Some(finite) = self.finite.get() {
+            return Ok(Worked::Finite(finite));
+        }
+        let endless = self.endless(limits)?;
+        Ok(endless
+            .finite()
+            .and_then(|outcome| self.keep(outcome))
+            .map_or(Worked::Endless(endless), Worked::Finite))
+    }
+
+    /// Of dice that have no explosion, and are within the limits.
+    #[cfg(test)]
+    pub(super) fn model(&self) -> &Model {
+        let Ok(Worked::Finite(finite)) = self.worked(Limits::Enforced) else { panic!("{self} has no model") };
+        &finite.model
+    }
+
+    /// Any dice can be taken as endless ones that leave nothing in doubt.
+    pub(super) fn endless(&self, limits: Limits) -> Result<Endless, Error> {
+        Endless::new(self.expression.clone(), limits)
     }
 
     /// From the smallest sum to the largest. Not every sum between need be reachable.
-    pub fn sums(&self) -> std::ops::RangeInclusive<i128> {
-        self.model.sum_at(0)..=self.model.sum_at(self.model.span())
+    ///
+    /// An end that exploding dice leave open is `i128::MIN` or `i128::MAX`. This may have to work out
+    /// tables. If they are past the limits, or bounds cannot tell an end, the range holds every sum
+    /// but may be wider.
+    ///
+    /// ```
+    /// assert_eq!("2d6!".parse::<dice_sum::Dice>()?.sums(), 2..=i128::MAX);
+    /// # Ok::<(), dice_sum::Error>(())
+    /// ```
+    pub fn sums(&self) -> RangeInclusive<i128> {
+        let ends = self.worked(Limits::Enforced).and_then(|worked| match worked {
+            Worked::Finite(finite) => Ok(table::outcome::extent(&finite.model)),
+            Worked::Endless(endless) => endless.ends(),
+        });
+        ends.unwrap_or_else(|_| self.surveyed()).sums()
     }
 
-    pub(crate) fn model(&self) -> &Model {
-        &self.model
+    fn surveyed(&self) -> Extent {
+        Survey::new([]).node(&self.expression.tree).extent
     }
 
-    /// The number of all rolls.
-    pub(crate) fn total(&self) -> &Arc<Powers> {
-        &self.total
+    /// Whether all rolls are equally likely, so that they can be counted.
+    pub(crate) fn has_counts(&self) -> bool {
+        self.expression.has_counts
     }
+
+    /// The number of all rolls, if they have counts and are known to be within the limits.
+    pub(crate) fn total(&self) -> Option<&Powers> {
+        self.finite.get().filter(|_| self.has_counts()).map(|finite| &*finite.total)
+    }
+
+    /// False if the sums may go on for ever. It does no work on tables.
+    pub(crate) fn has_end(&self) -> bool {
+        self.finite.get().is_some() || self.surveyed().magnitude() < OPEN
+    }
+
+    /// Whether the sum is a number of successes.
+    pub(crate) fn counts_successes(&self) -> bool {
+        self.expression.tree.counts_successes()
+    }
+
+    /// What follows a `#` in the text.
+    pub(crate) fn comment(&self) -> Option<&str> {
+        self.expression.comment.as_deref()
+    }
+
+    /// Whether the text uses the name that was given at this `position`.
+    pub(crate) fn uses_given(&self, position: usize) -> bool {
+        self.expression.used.contains(&position)
+    }
+}
+
+/// A stat block states the mean of its dice, rounded down or up.
+fn check_mean(tree: &Node, stated: i64) -> Result<(), Error> {
+    let moments =
+        table::rehearse(FIRST_DEPTH, Limits::Enforced, MEAN_NANOS, |evaluator| evaluator.moments(tree));
+    let reason = match moments.ok().and_then(|rehearsed| rehearsed.result.flatten()) {
+        Some(moments) if [moments.mean.floor(), moments.mean.ceil()].contains(&BigInt::from(stated).into()) => return Ok(()),
+        Some(moments) => {
+            let mean = Scaled::new(moments.mean.numer().clone(), moments.mean.denom().clone()).places(2);
+            format!("a stat block starts with the mean of its dice, which here is {}; the dice alone will do", mean.plain_text())
+        }
+        None => "a stat block starts with the mean of its dice, which here cannot be checked; the dice alone will do".into(),
+    };
+    Err(Error::Notation { position: 0, reason, suggestions: vec![tree.to_string()] })
 }
 
 impl FromStr for Dice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        notation::parse(text).map(|(syntax, model)| Self::from_parts(syntax, model))
+        Self::parse_given(text, &[])
     }
 }
 
 impl fmt::Display for Dice {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.syntax.to_string())
+        formatter.pad(&self.expression.tree.to_string())
     }
 }
 
@@ -87,7 +221,7 @@ impl fmt::Debug for Dice {
 
 impl PartialEq for Dice {
     fn eq(&self, other: &Self) -> bool {
-        self.syntax.to_string() == other.syntax.to_string()
+        self.to_string() == other.to_string()
     }
 }
 

@@ -7,7 +7,7 @@ use std::fmt;
 /// ```
 /// use dice_sum::{Dice, Error};
 ///
-/// let refusal = "d6!".parse::<Dice>().unwrap_err();
+/// let refusal = "d6r1".parse::<Dice>().unwrap_err();
 /// assert!(matches!(refusal, Error::Notation { position: 2, .. }));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,6 +44,18 @@ pub enum Error {
     /// A chance or statistics were asked for under a modulus.
     #[error("chances and statistics need exact counts, not a modulus")]
     NeedsExactCounts,
+
+    /// A count was asked of dice with an explosion, an `if`, or a rolled number of dice or faces.
+    #[error("these rolls are not equally likely, so they have chances but no counts")]
+    NoCounts,
+
+    /// Exploding dice have no last roll, and bounds on the rest do not answer the question.
+    #[error("however far the explosions are followed, bounds do not tell {question}")]
+    #[non_exhaustive]
+    Undecided {
+        /// What is left open, for people to read.
+        question: String,
+    },
 
     /// A residue was asked for without a modulus, or under one that has no inverse for it.
     #[error("a residue needs a modulus that shares no factor with the number of rolls")]

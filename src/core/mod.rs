@@ -3,7 +3,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`query`] | Questions, as folds over counts and chances |
-//! | [`dice`], [`notation`] | Text to a tree, and the tree to a model |
+//! | [`dice`] | What is rolled |
+//! | [`endless`] | Follows exploding dice as deep as a question needs |
+//! | [`notation`], [`table`] | Text to a tree, and the tree to a model |
 //! | [`plan`] | The list of kernels, and the cheapest way to use them |
 //! | [`kernel`] | The algorithms, each with its price |
 //! | [`cost`] | Unit costs, priced work, and the limits |
@@ -15,6 +17,7 @@
 mod arith;
 mod cost;
 mod dice;
+mod endless;
 mod error;
 mod kernel;
 mod method;
@@ -24,6 +27,7 @@ mod plan;
 mod progress;
 mod query;
 mod stream;
+mod table;
 
 #[cfg(test)]
 #[path = "../../tests/kernels/mod.rs"]
@@ -48,6 +52,6 @@ pub use {
     arith::rounding::Scaled,
     cost::{Cost, Label},
     model::{MAX_NUMBER, MAX_SUM},
-    notation::scanner::plain_twin,
-    query::{Answer, Figure, Form, Listing, Prepared, Profile, RowSink, Summary, WordRows},
+    notation::{Given, bound_on_total, scanner::plain_twin},
+    query::{Answer, Cuts, Figure, Form, Listing, Prepared, Profile, RowSink, Summary, WordRows},
 };

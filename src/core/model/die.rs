@@ -1,6 +1,5 @@
 //! One die: runs of neighbouring faces with a weight each, so that 10^18 faces take no room.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use num_bigint::{BigInt, BigUint};
@@ -73,21 +72,6 @@ impl Die {
         Self { runs: if faces.is_empty() { Vec::new() } else { vec![run] } }
     }
 
-    /// A face counts once for each range that holds it.
-    pub fn listed(ranges: &[RangeInclusive<i64>]) -> Self {
-        let mut changes: BTreeMap<i64, i64> = BTreeMap::new();
-        for range in ranges {
-            *changes.entry(*range.start()).or_default() += 1;
-            *changes.entry(range.end() + 1).or_default() -= 1;
-        }
-        let mut weight = 0;
-        let runs = changes.iter().zip(changes.keys().skip(1)).map(|((&first, change), next)| {
-            weight += change;
-            Run { first, last: next - 1, weight: weight.unsigned_abs().into() }
-        });
-        runs.collect()
-    }
-
     pub fn runs(&self) -> &[Run] {
         &self.runs
     }
@@ -137,33 +121,10 @@ impl Die {
         self.within(0..=last.try_into().unwrap_or(i64::MAX))
     }
 
-    /// Matching faces are rolled again, once. Every die counts as rolled twice, so a first roll
-    /// that stands does so for every second roll.
-    pub fn rerolled_once(&self, matching: &RangeInclusive<i64>) -> Self {
-        let second_rolls = self.within(matching.clone()).weight();
-        self.reweighted(matching, &second_rolls, &(self.weight() + &second_rolls))
-    }
-
-    pub fn without(&self, matching: &RangeInclusive<i64>) -> Self {
-        self.reweighted(matching, &BigUint::ZERO, &BigUint::ONE)
-    }
-
-    /// Multiplies the weights of the faces `inside` the range, and of those `outside`.
-    fn reweighted(&self, range: &RangeInclusive<i64>, inside: &BigUint, outside: &BigUint) -> Self {
-        let below = i64::MIN..=range.start().saturating_sub(1);
-        let above = range.end().saturating_add(1)..=i64::MAX;
-        let stretches = [(below, outside), (range.clone(), inside), (above, outside)];
-        let runs = stretches.into_iter().flat_map(|(stretch, factor)| {
-            self.within(stretch).runs.into_iter().map(move |run| Run { weight: run.weight * factor, ..run })
-        });
-        runs.collect()
-    }
-
-    /// Shows 1 for a matching face and 0 for any other.
-    pub fn successes(&self, matching: &RangeInclusive<i64>) -> Self {
-        let hits = self.within(matching.clone()).weight();
-        let misses = self.weight() - &hits;
-        Self::from_iter([Run { first: 0, last: 0, weight: misses }, Run { first: 1, last: 1, weight: hits }])
+    /// Only the faces outside `range`.
+    pub fn without(&self, range: &RangeInclusive<i64>) -> Self {
+        let sides = [i64::MIN..=range.start().saturating_sub(1), range.end().saturating_add(1)..=i64::MAX];
+        sides.into_iter().flat_map(|side| self.within(side).runs).collect()
     }
 
     /// Falls in as many ways, but always shows 0.

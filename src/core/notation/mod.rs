@@ -1,6 +1,10 @@
 //! Dice notation: its syntax tree, and the parser and printer around it.
+//!
+//! The grammar is in `docs/notation.md`. Nothing here works out a value.
 
-pub mod lowering;
+mod ambiguity;
+mod foreign;
+mod modifiers;
 mod parser;
 mod printer;
 mod refusal;
@@ -8,4 +12,5 @@ mod roll_parser;
 pub mod scanner;
 pub mod syntax;
 
-pub use parser::parse;
+pub use parser::{Expression, Given, parse};
+pub use refusal::{bound_on_total, vetted};

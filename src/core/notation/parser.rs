@@ -1,97 +1,336 @@
-//! Reads the arithmetic of an expression into a tree.
-//!
-//! ```text
-//! sum     = product { ("+"|"-") product }
-//! product = ["+"|"-"] atom { "*" atom }
-//! atom    = INT | roll | "(" sum ")"
-//! ```
+//! Reads names, comparisons, arithmetic and calls into a tree.
 
-use super::refusal::{self, Expected};
+use super::refusal::Expected;
 use super::scanner::Scanner;
-use super::syntax::{Atom, Product, Sum};
-use super::{lowering, roll_parser};
+use super::syntax::{Block, Comparison, Function, Kind, Link, Node, Operator};
 use crate::core::error::Error;
-use crate::core::model::Model;
 
 const MAX_CHARACTERS: usize = 100_000;
+/// Of brackets, and of names. It bounds every recursion over the tree.
 const MAX_DEPTH: usize = 64;
-/// `2d6r<2` has a second fault behind its first.
-const MOST_MENDS: u32 = 1;
 
-/// A refusal suggests only expressions that can be read.
-pub fn parse(text: &str) -> Result<(Sum, Model), Error> {
-    whole(text).map_err(|mut error| {
-        if let Error::Notation { suggestions, .. } = &mut error {
-            *suggestions =
-                suggestions.drain(..).flat_map(|suggestion| mended(suggestion, MOST_MENDS)).collect();
-        }
-        error
+pub(super) const COMPARISONS: [(&str, Comparison); 10] = [
+    ("==", Comparison::Equal),
+    ("=", Comparison::Equal),
+    ("!=", Comparison::Unequal),
+    ("≠", Comparison::Unequal),
+    ("<=", Comparison::AtMost),
+    ("≤", Comparison::AtMost),
+    (">=", Comparison::AtLeast),
+    ("≥", Comparison::AtLeast),
+    ("<", Comparison::Less),
+    (">", Comparison::Greater),
+];
+
+/// A name that has its value from outside the text.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    pub name: &'a str,
+    pub value: i64,
+}
+
+#[derive(Clone)]
+pub struct Expression {
+    /// It starts by setting each given name that it uses.
+    pub tree: Node,
+    /// Which of the given names those are.
+    pub used: Vec<usize>,
+    pub comment: Option<String>,
+    /// The 16 of `16 (3d8+3)`.
+    pub stated_mean: Option<i64>,
+    /// Whether all rolls are equally likely.
+    pub has_counts: bool,
+}
+
+pub(super) struct Parser<'a> {
+    pub scanner: Scanner<'a>,
+    pub scope: Vec<Binding>,
+    depth: usize,
+    pub in_condition: bool,
+    pub seen: Seen,
+    pub has_counts: bool,
+}
+
+pub(super) struct Binding {
+    pub name: String,
+    is_rolled: bool,
+    is_used: bool,
+}
+
+/// How much has been read so far. What a stretch of text holds shows as a difference.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Seen {
+    pub rolls: usize,
+    pub rolled_names: usize,
+}
+
+pub fn parse(text: &str, given: &[Given]) -> Result<Expression, Error> {
+    let mut parser = Parser::new(text, given);
+    if text.len() > MAX_CHARACTERS && text.chars().count() > MAX_CHARACTERS {
+        return Err(parser.scanner.error(MAX_CHARACTERS, "an expression has 100,000 characters at most"));
+    }
+    let stated_mean = parser.stated_mean()?;
+    let mut tree = parser.block()?;
+    if !parser.scanner.ahead_spaced().is_empty() {
+        return Err(parser.unexpected(Expected::Operator));
+    }
+    if parser.seen.rolls == 0 {
+        return Err(parser.scanner.error(0, "there are no dice here; three six-sided dice are written 3d6"));
+    }
+    if let (Some(_), Kind::Bracket(dice)) = (stated_mean, &tree.kind) {
+        tree = Node::clone(dice);
+    }
+    let used: Vec<usize> = (0..given.len()).filter(|&index| parser.scope[index].is_used).collect();
+    for &index in used.iter().rev() {
+        let (name, value) = (parser.scope[index].name.clone(), Node::number(0, given[index].value));
+        tree = Node { position: 0, kind: Kind::Block(Box::new(Block { name, value, body: tree })) };
+    }
+    Ok(Expression {
+        tree,
+        used,
+        comment: parser.scanner.comment(),
+        stated_mean,
+        has_counts: parser.has_counts,
     })
 }
 
-/// `text` if it can be read, or else what its own refusal suggests.
-fn mended(text: String, mends: u32) -> Vec<String> {
-    match whole(&text) {
-        Ok(_) => vec![text],
-        Err(Error::Notation { suggestions, .. }) if mends > 0 => {
-            suggestions.into_iter().flat_map(|next| mended(next, mends - 1)).collect()
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, given: &[Given]) -> Self {
+        let binding =
+            |given: &Given| Binding { name: given.name.to_lowercase(), is_rolled: false, is_used: false };
+        let (scanner, scope) = (Scanner::new(text), given.iter().map(binding).collect());
+        Self { scanner, scope, depth: 0, in_condition: false, seen: Seen::default(), has_counts: true }
+    }
+
+    /// Reads the number of a stat block, if the whole text is one.
+    fn stated_mean(&mut self) -> Result<Option<i64>, Error> {
+        self.scanner.skip_spaces();
+        let number = self.scanner.digits()?;
+        let end = self.scanner.position;
+        if number.is_some() && self.scanner.sees(" ") && self.scanner.eat_spaced("(") {
+            let closing = self.closing_bracket();
+            if closing.is_some_and(|closing| self.scanner.is_whole(&(0..closing + 1))) {
+                self.scanner.position = end;
+                return Ok(number);
+            }
         }
-        Err(_) => Vec::new(),
+        self.scanner.position = 0;
+        Ok(None)
+    }
+
+    /// Steps to the end of the brackets that are open here, and gives its position.
+    pub fn closing_bracket(&mut self) -> Option<usize> {
+        loop {
+            let separator = self.scanner.next_separator()?;
+            self.scanner.position = separator + 1;
+            if matches!(self.scanner.at(separator), Some(')' | '}')) {
+                return Some(separator);
+            }
+        }
+    }
+
+    fn block(&mut self) -> Result<Node, Error> {
+        self.scanner.skip_spaces();
+        let position = self.scanner.position;
+        // Only the semicolon tells `r=20; ...` from the comparison `r=20`.
+        let Some(name) = self.scanner.word().filter(|_| {
+            self.scanner.eat_spaced("=")
+                && self.scanner.next_separator().and_then(|end| self.scanner.at(end)) == Some(';')
+        }) else {
+            self.scanner.position = position;
+            return self.comparison();
+        };
+        if self.scope.len() >= MAX_DEPTH {
+            return Err(self.scanner.error(position, "64 names at most have a value at once"));
+        }
+        let before = self.seen;
+        let value = self.comparison()?;
+        self.expect(";", Expected::Operator)?;
+        self.scope.push(Binding { name: name.clone(), is_rolled: self.seen != before, is_used: false });
+        let body = self.block()?;
+        self.scope.pop();
+        Ok(Node { position, kind: Kind::Block(Box::new(Block { name, value, body })) })
+    }
+
+    fn comparison(&mut self) -> Result<Node, Error> {
+        let left = self.sum()?;
+        let left_end = self.scanner.position;
+        let Some(comparison) = self.scanner.eat_one_of(&COMPARISONS) else {
+            return Ok(left);
+        };
+        self.check_sign(left_end)?;
+        let right = self.sum()?;
+        self.check_comparison(&left, left_end, comparison, &right)?;
+        Ok(chain(left, vec![Link { operator: Operator::Compare(comparison), operand: right }]))
+    }
+
+    fn sum(&mut self) -> Result<Node, Error> {
+        let first = self.undivided_product()?;
+        let mut links = Vec::new();
+        while let Some(operator) = self.scanner.eat_one_of(&[("+", Operator::Plus), ("-", Operator::Minus)]) {
+            links.push(Link { operator, operand: self.undivided_product()? });
+        }
+        Ok(chain(first, links))
+    }
+
+    fn undivided_product(&mut self) -> Result<Node, Error> {
+        let product = self.product()?;
+        self.check_division(product.position)?;
+        Ok(product)
+    }
+
+    fn product(&mut self) -> Result<Node, Error> {
+        let first = self.factor()?;
+        let mut links = Vec::new();
+        while let Some(operator) =
+            self.scanner.eat_one_of(&[("*", Operator::Times), ("//", Operator::Divide)])
+        {
+            links.push(Link { operator, operand: self.factor()? });
+        }
+        Ok(chain(first, links))
+    }
+
+    pub fn factor(&mut self) -> Result<Node, Error> {
+        self.scanner.skip_spaces();
+        let position = self.scanner.position;
+        let negative = !self.scanner.eat("+") && self.scanner.eat("-");
+        let atom = self.atom()?;
+        self.label()?;
+        Ok(if negative { Node { position, kind: Kind::Negated(Box::new(atom)) } } else { atom })
+    }
+
+    fn label(&mut self) -> Result<(), Error> {
+        if !self.scanner.eat_spaced("[") {
+            return Ok(());
+        }
+        let start = self.scanner.position;
+        if !self.scanner.ahead_spaced().first().is_some_and(|first| first.is_alphabetic()) {
+            return Err(self.scanner.error(start, "a label starts with a letter, as in 2d6[fire]"));
+        }
+        self.scanner.position += self.scanner.ahead().iter().take_while(|&&next| next != ']').count();
+        self.expect("]", Expected::Closing(']'))
+    }
+
+    fn atom(&mut self) -> Result<Node, Error> {
+        self.scanner.skip_spaces();
+        let (position, before) = (self.scanner.position, self.seen);
+        if self.scanner.sees_dice() {
+            return self.roll(Node::number(position, 1));
+        } else if let Some(word) = self.scanner.word() {
+            return self.name_or_call(position, word);
+        } else if self.scanner.sees("{") {
+            return self.group();
+        }
+        let value = match self.scanner.number()? {
+            Some(number) => Node::number(position, number),
+            None if self.scanner.sees("(") => self.bracket()?,
+            None => return Err(self.unexpected(Expected::Operand)),
+        };
+        if !self.scanner.sees("d") {
+            self.check_after_value(&value)?;
+            return Ok(value);
+        }
+        self.has_counts &= self.seen == before;
+        self.roll(value)
+    }
+
+    /// Reads from a `(` to its `)`.
+    pub fn bracket(&mut self) -> Result<Node, Error> {
+        let position = self.scanner.position;
+        let inner = self.nested(Self::block)?;
+        self.check_comma(position)?;
+        self.expect(")", Expected::Closing(')'))?;
+        Ok(Node { position, kind: Kind::Bracket(Box::new(inner)) })
+    }
+
+    /// Steps over an opening bracket, and reads what is inside.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.scanner.error(self.scanner.position, "brackets go 64 deep at most"));
+        }
+        self.scanner.position += 1;
+        self.depth += 1;
+        let inside = read(self);
+        self.depth -= 1;
+        inside
+    }
+
+    /// Reads blocks with commas between them.
+    fn list(&mut self) -> Result<Vec<Node>, Error> {
+        let mut blocks = vec![self.block()?];
+        while self.scanner.eat_spaced(",") {
+            blocks.push(self.block()?);
+        }
+        Ok(blocks)
+    }
+
+    fn group(&mut self) -> Result<Node, Error> {
+        let position = self.scanner.position;
+        let members = self.nested(Self::list)?;
+        self.expect("}", Expected::Closing('}'))?;
+        if let [only] = &members[..] {
+            return Err(self.group_of_one(position, only));
+        }
+        let end = self.scanner.position;
+        let Some(selection) = self.selection(Some(members.len() as i64))? else {
+            let reason = "a group keeps or drops some of its totals: kh1 keeps the highest, kl1 the lowest";
+            return Err(self.scanner.suggesting(end..end, reason, &["kh1", "kl1"]));
+        };
+        Ok(Node { position, kind: Kind::Group(members, Box::new(selection)) })
+    }
+
+    fn name_or_call(&mut self, position: usize, word: String) -> Result<Node, Error> {
+        let function = Function::ALL.into_iter().find(|function| function.name() == word);
+        if let (Some(function), ['(', ..]) = (function, self.scanner.ahead_spaced()) {
+            self.scanner.skip_spaces();
+            let arguments = self.nested(|parser| parser.arguments(function))?;
+            self.expect(")", Expected::Closing(')'))?;
+            self.check_arguments(position, function, arguments.len())?;
+            return Ok(Node { position, kind: Kind::Call(function, arguments) });
+        }
+        let Some(binding) = self.scope.iter_mut().rfind(|binding| binding.name == word) else {
+            return Err(self.unknown_name(position, &word));
+        };
+        binding.is_used = true;
+        self.seen.rolled_names += usize::from(binding.is_rolled);
+        Ok(Node { position, kind: Kind::Name(word) })
+    }
+
+    fn arguments(&mut self, function: Function) -> Result<Vec<Node>, Error> {
+        match function {
+            Function::Floor | Function::Ceil => {
+                let dividend = self.product()?;
+                self.expect("/", Expected::Division)?;
+                let divisor = self.factor()?;
+                if matches!(self.scanner.ahead_spaced(), ['+' | '-' | '*' | '/', ..]) {
+                    return Err(self.unexpected(Expected::Division));
+                }
+                Ok(vec![dividend, divisor])
+            }
+            Function::If => {
+                self.has_counts = false;
+                let outer = std::mem::replace(&mut self.in_condition, true);
+                let mut arguments = vec![self.block()?];
+                self.in_condition = outer;
+                self.check_condition(&arguments[0])?;
+                if self.scanner.eat_spaced(",") {
+                    arguments.extend(self.list()?);
+                }
+                Ok(arguments)
+            }
+            Function::Max | Function::Min | Function::Abs | Function::Mod => self.list(),
+        }
+    }
+
+    pub fn expect(&mut self, word: &str, expected: Expected) -> Result<(), Error> {
+        if self.scanner.eat_spaced(word) { Ok(()) } else { Err(self.unexpected(expected)) }
     }
 }
 
-fn whole(text: &str) -> Result<(Sum, Model), Error> {
-    let scanner = &mut Scanner::new(text);
-    if scanner.len() > MAX_CHARACTERS {
-        return Err(scanner.error(MAX_CHARACTERS, "an expression has 100,000 characters at most"));
+fn chain(first: Node, links: Vec<Link>) -> Node {
+    if links.is_empty() {
+        first
+    } else {
+        Node { position: first.position, kind: Kind::Chain(Box::new(first), links) }
     }
-    let tree = sum(scanner, 0)?;
-    scanner.skip_spaces();
-    if scanner.peek().is_some() {
-        return Err(refusal::unexpected(scanner, Expected::Operator));
-    }
-    if !tree.holds_dice() {
-        return Err(scanner.error(0, "there are no dice here; three six-sided dice are written 3d6"));
-    }
-    lowering::sum(&tree).map(|model| (tree, model))
-}
-
-fn sum(scanner: &mut Scanner, depth: usize) -> Result<Sum, Error> {
-    let mut products = vec![product(scanner, false, depth)?];
-    loop {
-        let negative = scanner.eat_spaced("-");
-        if !negative && !scanner.eat_spaced("+") {
-            return Ok(Sum(products));
-        }
-        products.push(product(scanner, negative, depth)?);
-    }
-}
-
-fn product(scanner: &mut Scanner, subtracted: bool, depth: usize) -> Result<Product, Error> {
-    let position = scanner.position;
-    let signed = !scanner.eat_spaced("+") && scanner.eat_spaced("-");
-    let mut factors = vec![atom(scanner, depth)?];
-    while scanner.eat_spaced("*") {
-        factors.push(atom(scanner, depth)?);
-    }
-    Ok(Product { position, negative: subtracted != signed, factors })
-}
-
-fn atom(scanner: &mut Scanner, depth: usize) -> Result<Atom, Error> {
-    scanner.skip_spaces();
-    if scanner.eat("(") {
-        if depth == MAX_DEPTH {
-            return Err(scanner.error(scanner.position - 1, "brackets go 64 deep at most"));
-        }
-        let inner = sum(scanner, depth + 1)?;
-        if !scanner.eat_spaced(")") {
-            return Err(refusal::unexpected(scanner, Expected::Closing(')')));
-        }
-        return Ok(Atom::Group(inner));
-    }
-    let number = scanner.number()?;
-    if scanner.eat("d") {
-        return roll_parser::roll(scanner, number.unwrap_or(1)).map(Atom::Roll);
-    }
-    number.map(Atom::Number).ok_or_else(|| refusal::unexpected(scanner, Expected::Operand))
 }

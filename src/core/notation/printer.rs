@@ -1,33 +1,77 @@
-//! Prints an expression in its one canonical spelling, which parses back to the same tree.
+//! Prints an expression in its one canonical spelling, which parses back to the same dice.
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::syntax::{Atom, Faces, Reroll, Roll, Scoring, Sum, Test};
+use super::syntax::{
+    Comparison, Extra, Faces, Function, Item, Kind, Link, Node, Operator, Reroll, Roll, Scoring, Selection,
+    Test,
+};
 use crate::core::model::pool::End;
 
-impl Display for Sum {
+impl Display for Node {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        for (position, product) in self.0.iter().enumerate() {
-            let mut operator = match (product.negative, position) {
-                (true, _) => "-",
-                (false, 0) => "",
-                (false, _) => "+",
-            };
-            for factor in &product.factors {
-                write!(out, "{operator}{factor}")?;
-                operator = "*";
+        match &self.kind {
+            Kind::Number(number) => write!(out, "{number}"),
+            Kind::Name(name) => write!(out, "{name}"),
+            Kind::Roll(roll) => write!(out, "{roll}"),
+            Kind::Group(members, selection) => write!(out, "{{{}}}{selection}", with_commas(members)),
+            Kind::Bracket(inner) => write!(out, "({inner})"),
+            Kind::Negated(inner) => write!(out, "-{inner}"),
+            Kind::Chain(first, links) => {
+                write!(out, "{first}")?;
+                links.iter().try_for_each(|link| write!(out, "{link}"))
             }
+            Kind::Call(function @ (Function::Floor | Function::Ceil), arguments) => {
+                write!(out, "{}({}/{})", function.name(), arguments[0], arguments[1])
+            }
+            Kind::Call(function, arguments) => write!(out, "{}({})", function.name(), with_commas(arguments)),
+            Kind::Block(block) => write!(out, "{}={}; {}", block.name, block.value, block.body),
         }
-        Ok(())
     }
 }
 
-impl Display for Atom {
+impl Display for Link {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        let operand = self.operand.to_string();
+        // Two signs make one, except that -7//2 is not -(7//2).
+        let divides = matches!(&self.operand.kind, Kind::Chain(_, links)
+            if links.iter().any(|link| link.operator == Operator::Divide));
+        match (self.operator, operand.strip_prefix('-').filter(|_| !divides)) {
+            (Operator::Plus, Some(unsigned)) => write!(out, "-{unsigned}"),
+            (Operator::Minus, Some(unsigned)) => write!(out, "+{unsigned}"),
+            (Operator::Plus, None) => write!(out, "+{operand}"),
+            (Operator::Minus, None) => write!(out, "-{operand}"),
+            (Operator::Times, _) => write!(out, "*{operand}"),
+            (Operator::Divide, _) => write!(out, "//{operand}"),
+            // The space keeps the sign from being read as part of a roll.
+            (Operator::Compare(comparison), _) => write!(out, " {comparison} {operand}"),
+        }
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        out.write_str(match self {
+            Self::Equal => "=",
+            Self::Unequal => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        })
+    }
+}
+
+impl Function {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Number(number) => write!(out, "{number}"),
-            Self::Roll(roll) => write!(out, "{roll}"),
-            Self::Group(sum) => write!(out, "({sum})"),
+            Self::Max => "max",
+            Self::Min => "min",
+            Self::Abs => "abs",
+            Self::Mod => "mod",
+            Self::If => "if",
+            Self::Floor => "floor",
+            Self::Ceil => "ceil",
         }
     }
 }
@@ -36,17 +80,39 @@ impl Display for Roll {
     /// A count of 1 is printed too: on a command line, `-d4` would be a flag.
     fn fmt(&self, out: &mut Formatter) -> Result {
         write!(out, "{}d{}", self.count, self.faces)?;
-        match self.reroll {
+        match &self.reroll {
             None => {}
             Some(Reroll::Once(test)) => write!(out, "ro{test}")?,
             Some(Reroll::Always(test)) => write!(out, "rr{test}")?,
         }
-        let letter = |end| if end == End::Highest { 'h' } else { 'l' };
-        match self.scoring {
+        if let Some(explosion) = &self.explosion {
+            out.write_str(match explosion.extra {
+                Extra::Apart => "!",
+                Extra::Joined => "!!",
+                Extra::Once => "!o",
+            })?;
+            explosion.test.iter().try_for_each(|test| write!(out, "{test}"))?;
+        }
+        self.clamp.min.iter().try_for_each(|min| write!(out, "min{min}"))?;
+        self.clamp.max.iter().try_for_each(|max| write!(out, "max{max}"))?;
+        match &self.scoring {
             None => Ok(()),
-            Some(Scoring::Keep(end, count)) => write!(out, "k{}{count}", letter(end)),
-            Some(Scoring::Drop(end, count)) => write!(out, "d{}{count}", letter(end)),
-            Some(Scoring::Successes(test)) => write!(out, "cs{test}"),
+            Some(Scoring::Select(selection)) => write!(out, "{selection}"),
+            Some(Scoring::Successes { success, failure: None }) => write!(out, "cs{success}"),
+            Some(Scoring::Successes { success, failure: Some(failure) }) => {
+                write!(out, "cs{success}f{failure}")
+            }
+        }
+    }
+}
+
+impl Display for Selection {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let letter = |end: &End| if *end == End::Highest { 'h' } else { 'l' };
+        match self {
+            Self::Keep(end, count) => write!(out, "k{}{count}", letter(end)),
+            Self::Drop(end, count) => write!(out, "d{}{count}", letter(end)),
+            Self::DropBoth { highest, lowest } => write!(out, "dh{highest}dl{lowest}"),
         }
     }
 }
@@ -54,28 +120,38 @@ impl Display for Roll {
 impl Display for Faces {
     fn fmt(&self, out: &mut Formatter) -> Result {
         match self {
-            Self::Numbered(faces) => write!(out, "{faces}"),
+            Self::Numbered(node) | Self::Rolled(node) => write!(out, "{node}"),
             Self::Fudge => write!(out, "F"),
-            Self::Listed(ranges) => {
-                for (position, range) in ranges.iter().enumerate() {
-                    write!(out, "{}{}", if position == 0 { '{' } else { ',' }, range.start())?;
-                    if range.end() != range.start() {
-                        write!(out, "..{}", range.end())?;
-                    }
-                }
-                write!(out, "}}")
-            }
+            Self::Listed(items) => write!(out, "{{{}}}", with_commas(items)),
         }
+    }
+}
+
+impl Display for Item {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        write!(out, "{}", self.first)?;
+        if self.last != self.first {
+            write!(out, "..{}", self.last)?;
+        }
+        if self.weight != 1 {
+            write!(out, ":{}", self.weight)?;
+        }
+        Ok(())
     }
 }
 
 impl Display for Test {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        match self {
-            Self::Equal(face @ 0..) => write!(out, "{face}"),
-            Self::Equal(face) => write!(out, "={face}"),
-            Self::AtMost(face) => write!(out, "<={face}"),
-            Self::AtLeast(face) => write!(out, ">={face}"),
+        let is_bare =
+            self.comparison == Comparison::Equal && self.number.literal().is_none_or(|face| face >= 0);
+        if is_bare {
+            write!(out, "{}", self.number)
+        } else {
+            write!(out, "{}{}", self.comparison, self.number)
         }
     }
+}
+
+fn with_commas(items: &[impl Display]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }

@@ -1,7 +1,14 @@
 //! Says why an expression cannot be read at some place, and what may have been meant.
 
+use std::ops::RangeInclusive;
+
+use super::parser::{COMPARISONS, Parser, parse};
 use super::scanner::Scanner;
+use super::syntax::{Comparison, Explosion, Function, Kind, Node, Operator, Roll};
 use crate::core::error::Error;
+
+/// `2d6r<2` has a second fault behind its first.
+const MOST_MENDS: u32 = 2;
 
 /// What the parser needed next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -9,105 +16,229 @@ pub enum Expected {
     Operand,
     Operator,
     Faces,
-    Face,
+    Number,
+    Division,
     Closing(char),
+    MoreFaces(char),
 }
 
-/// Notation of other tools, by how it starts.
-const NOT_OFFERED: [(&[&str], &str); 8] = [
-    (
-        &["!", "x", "e!"],
-        "exploding dice are not offered, as their sums have no end; to scale a roll, write *",
-    ),
-    (&["/", "÷", "\\"], "division is not offered"),
-    (&["^", "*"], "powers are not offered; write the number in plain digits"),
-    (&["%"], "remainders are not offered"),
-    (
-        &["max", "min", "floor", "ceil", "round", "abs"],
-        "functions such as max and min are not offered; the higher of two alike dice is 2d20kh",
-    ),
-    (&["adv", "dis"], "advantage by name is not offered; write 2d20kh, or 2d20kl for disadvantage"),
-    (&["cf", "f"], "counting failures is not offered; count the faces you want with cs"),
-    (&["#", "[", "\""], "labels and comments are not offered"),
-];
+/// Keeps only the suggestions that `read` takes. One with a further fault is replaced by what that
+/// suggests, and its reason is added, so that no change goes unexplained.
+pub fn vetted(error: Error, read: &impl Fn(&str) -> Result<(), Error>) -> Error {
+    mended(error, read, MOST_MENDS)
+}
 
-/// The error for whatever stands next, where `expected` should.
-pub fn unexpected(scanner: &mut Scanner, expected: Expected) -> Error {
-    let spaces_start = scanner.position;
-    scanner.skip_spaces();
-    let here = scanner.position;
-    let rest = scanner.rest();
-    let after_value = matches!(expected, Expected::Operator | Expected::Closing(')'));
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
-
-    if let Some((_, reason)) = NOT_OFFERED
-        .iter()
-        .find(|(prefixes, _)| starts(prefixes))
-        .filter(|_| after_value || expected == Expected::Operand)
-    {
-        return scanner.error(here, reason);
+fn mended(error: Error, read: &impl Fn(&str) -> Result<(), Error>, mends: u32) -> Error {
+    let Error::Notation { position, mut reason, suggestions: offered } = error else {
+        return error;
+    };
+    let mut suggestions = Vec::new();
+    for text in offered {
+        match read(&text) {
+            Ok(()) => suggestions.push(text),
+            Err(further) if mends > 0 => {
+                if let Error::Notation { reason: why, suggestions: mended, .. } =
+                    mended(further, read, mends - 1)
+                {
+                    if !mended.is_empty() && !reason.contains(&why) {
+                        reason += &format!(". Also, {why}");
+                    }
+                    suggestions.extend(mended);
+                }
+            }
+            Err(_) => {}
+        }
     }
-    match (expected, scanner.peek()) {
-        (Expected::Closing(bracket), None) => {
-            scanner.suggesting(here..here, "a bracket is not closed", &[bracket.to_string()])
-        }
-        (Expected::Faces, Some('0'..='9')) => {
-            scanner.suggesting(spaces_start..here, "no space may follow the d", &[""])
-        }
-        (Expected::Faces, Some('(')) => {
-            scanner.error(here, "computed faces are not offered; list them, as in d[1,2,3]")
-        }
-        (Expected::Faces, _) => scanner
-            .error(here, "the faces are missing: write d6, d%, dF or d[1,2,3], or put d{1,2,3} in quotes"),
-        (Expected::Face, _) => scanner.error(here, "a whole number is missing"),
-        (Expected::Operand, Some('+' | '-')) => {
-            scanner.error(here, "a sign stands only at the start of a product, as in -2*d6")
-        }
-        (Expected::Operand, _) => scanner.error(here, "a number or dice such as 2d6 are missing"),
-        (Expected::Closing(bracket), _) if !after_value => {
-            scanner.error(here, &format!("a comma, .. or {bracket} is missing"))
-        }
-        (_, next) => after_complete_value(scanner, next),
+    suggestions.dedup();
+    Error::Notation { position, reason, suggestions }
+}
+
+/// The sums that `5d10>=8` may ask about, if `text` is dice, a sign at `position`, and a number.
+pub fn bound_on_total(text: &str, position: usize) -> Option<RangeInclusive<i128>> {
+    let mut scanner = Scanner::new(text);
+    parse(&scanner.text(0..position), &[]).ok()?;
+    scanner.position = position.min(scanner.len());
+    let comparison = scanner.eat_one_of(&COMPARISONS)?;
+    let number: i128 = scanner.text(scanner.position..scanner.len()).trim().parse::<i64>().ok()?.into();
+    match comparison {
+        Comparison::Equal => Some(number..=number),
+        Comparison::Unequal => None,
+        Comparison::Less => Some(i128::MIN..=number - 1),
+        Comparison::AtMost => Some(i128::MIN..=number),
+        Comparison::Greater => Some(number + 1..=i128::MAX),
+        Comparison::AtLeast => Some(number..=i128::MAX),
     }
 }
 
-fn after_complete_value(scanner: &mut Scanner, next: Option<char>) -> Error {
-    let here = scanner.position;
-    match next {
-        Some('r') => {
-            let reason = "r rerolls once in Foundry, but until it stops in Roll20; write ro for once, rr for until it stops";
-            scanner.suggesting(here..here + 1, reason, &["ro", "rr"])
+impl Parser<'_> {
+    /// The error for whatever stands next, where `expected` should.
+    pub(super) fn unexpected(&mut self, expected: Expected) -> Error {
+        let spaces_start = self.scanner.position;
+        self.scanner.skip_spaces();
+        let (scanner, here) = (&self.scanner, self.scanner.position);
+        let reason = match (expected, scanner.ahead()) {
+            (Expected::Closing(bracket) | Expected::MoreFaces(bracket), []) => {
+                return scanner.suggesting(here..here, "a bracket is not closed", &[bracket.to_string()]);
+            }
+            (Expected::Faces, ['0'..='9' | '(', ..]) => {
+                return scanner.suggesting(spaces_start..here, "no space may follow the d", &[""]);
+            }
+            (Expected::MoreFaces(bracket), _) => &format!("a comma, .. or {bracket} is missing"),
+            (Expected::Faces, _) => {
+                "the faces are missing: write d6, d%, dF or d[1,2,3], or put d{1,2,3} in quotes"
+            }
+            (Expected::Number, _) => "a whole number is missing",
+            (Expected::Division, _) => "floor and ceil take one division, as in ceil((2d6+1)/2)",
+            (_, ['^' | '*', ..]) => "powers are not offered; write the number in plain digits, or as in 1e9",
+            (Expected::Operand, ['+' | '-', ..]) => "one sign is enough",
+            (Expected::Operand, _) => "a number or dice such as 2d6 are missing",
+            (_, ['a', 'd', 'v', ..] | ['d', 'i', 's', ..]) => ADVANTAGE,
+            (_, ['0'..='9' | 'd' | '(', ..]) => return self.missing_operator(spaces_start),
+            (_, ['<' | '>' | '=' | '≤' | '≥', ..] | ['!', '=', ..]) => {
+                "comparisons do not chain; multiply two of them, as in r=d20; (r>=5)*(r<=15)"
+            }
+            (_, ['k' | 'c' | 'r' | '!', ..]) => {
+                "a modifier follows its dice directly, as in 4d6k3, 4d6kh3, 3d6! or 5d10cs>=8"
+            }
+            (_, [';', ..]) => "a semicolon follows only the value of a name, as in r=d20; r+r",
+            (_, ['.' | ',' | '_' | 'e', ..]) => "numbers in an expression are whole, and in plain digits",
+            (Expected::Closing(bracket), [')' | ']' | '}', ..]) => {
+                return scanner.suggesting(
+                    here..here + 1,
+                    "another bracket is open here",
+                    &[bracket.to_string()],
+                );
+            }
+            (_, [')' | ']' | '}', ..]) => {
+                return scanner.suggesting(here..here + 1, "this bracket was never opened", &[""]);
+            }
+            _ => "this is not dice notation; +, - or * would go on, as in 2d6+1d8-3",
+        };
+        scanner.error(here, reason)
+    }
+
+    fn missing_operator(&self, value_end: usize) -> Error {
+        let (scanner, here) = (&self.scanner, self.scanner.position);
+        if let Some(listed) = unexpanded(&scanner.text(0..scanner.len()).to_lowercase()) {
+            let reason = "an operator is missing. A shell makes this of d{1,2,3}: put that in quotes, or write d[1,2,3]";
+            return scanner.rewriting(here, 0..scanner.len(), reason, &[listed]);
         }
-        Some('<' | '>' | '=' | '≤' | '≥') => bare_comparison(scanner),
-        Some('d') if scanner.text(0..here).ends_with(')') => {
-            scanner.error(here, "a computed number of dice is not offered")
+        // `1 d8` and `4d6kh 3` are likely one word; `2d6 3` and `4d6 d4` are not.
+        let before = scanner.text(0..value_end).to_lowercase();
+        let follows_count = !before
+            .trim_end_matches(|last: char| last.is_ascii_digit())
+            .ends_with(|last: char| last.is_alphabetic() || "%]}!=".contains(last));
+        let joins = if scanner.sees("d") { follows_count } else { before.ends_with(['h', 'l']) };
+        let reason = if joins {
+            "a space splits this roll, or else an operator is missing"
+        } else {
+            "an operator is missing; if a shell has changed the expression, put it in quotes"
+        };
+        scanner.suggesting(value_end..here, reason, if joins { &["", "+"] } else { &["+", "*"] })
+    }
+
+    /// For `word`, which has been read since `start`.
+    pub(super) fn unknown_name(&mut self, start: usize, word: &str) -> Error {
+        let (written, end) = (self.scanner.since(start), self.scanner.position);
+        if word == "d" {
+            return self.unexpected(Expected::Faces);
+        } else if ["adv", "advantage", "dis", "disadvantage"].contains(&word) {
+            return self.scanner.error(start, ADVANTAGE);
+        } else if self.scanner.sees("(") {
+            return self.scanner.error(start, "the functions are max, min, abs, mod, if, floor and ceil");
         }
-        Some('0'..='9' | 'd' | '(') => missing_operator(scanner),
-        Some('k' | 'c') => {
-            scanner.error(here, "a modifier follows its dice directly, as in 4d6k3, 4d6kh3 or 5d10cs>=8")
+        let starts_roll =
+            |name: &str| word.strip_prefix(name).is_some_and(|rest| Scanner::new(rest).sees_dice());
+        if let Some(binding) = self.scope.iter().find(|binding| starts_roll(&binding.name)) {
+            let reason = "a name that gives the number of dice stands in brackets";
+            let place = start..end.min(start + binding.name.chars().count());
+            return self.scanner.suggesting(place, reason, &[format!("({})", binding.name)]);
         }
-        Some('.' | ',' | '_' | 'e') => {
-            scanner.error(here, "numbers in an expression are whole, and in plain digits")
+        let reason = format!("a name has no value; give it yours first, as {written}=3; does");
+        self.scanner.rewriting(start, 0..0, &reason, &[format!("{written}=3; ")])
+    }
+
+    /// `cs>=tn` and `cs>= (tn)`, where the sign has been read.
+    pub(super) fn check_test_number(&mut self) -> Result<(), Error> {
+        let start = self.scanner.position;
+        self.scanner.skip_spaces();
+        let reason = "a name in a test stands in brackets, with no space before them";
+        if self.scanner.position > start && self.scanner.sees("(") {
+            return Err(self.scanner.suggesting(start..self.scanner.position, reason, &[""]));
         }
-        Some(')' | ']' | '}') => scanner.suggesting(here..here + 1, "this bracket was never opened", &[""]),
-        _ => scanner.error(here, "this is not dice notation; +, - or * would go on, as in 2d6+1d8-3"),
+        if self.scanner.word().is_some() {
+            let bracketed = format!("({})", self.scanner.since(start).trim());
+            return Err(self.scanner.suggesting(start..self.scanner.position, reason, &[bracketed]));
+        }
+        Ok(())
+    }
+
+    /// A modifier that is out of order, or one too many, after those of `roll`.
+    pub(super) fn check_further_modifier(&mut self, roll: &Roll, faces_end: usize) -> Result<(), Error> {
+        let end = self.scanner.position;
+        self.check_unequal(roll.count.position)?;
+        let reason = if self.reroll()?.is_some() {
+            if roll.reroll.is_none() {
+                let swapped = self.scanner.since(end) + &self.scanner.text(faces_end..end);
+                let reason = "a reroll happens first, and is written before any other modifier";
+                return Err(self.scanner.suggesting(faces_end..self.scanner.position, reason, &[swapped]));
+            }
+            "a roll takes one reroll; ro<=2 matches both 1 and 2"
+        } else if self.scanner.sees("!") || self.clamp()? != Default::default() {
+            "tools disagree on what this order means; a die explodes or else has a min and then a max, before any keep. Brackets fix an order, as in d(d6min2)!"
+        } else if self.scoring(None)?.is_some() {
+            "a roll takes one of kh, kl, dh, dl and cs, or both of dh and dl"
+        } else {
+            return Ok(());
+        };
+        Err(self.scanner.error(end, reason))
+    }
+
+    pub(super) fn check_arguments(
+        &self,
+        position: usize,
+        function: Function,
+        given: usize,
+    ) -> Result<(), Error> {
+        let wanted = match function {
+            Function::Max | Function::Min if given < 2 => {
+                "two or more values; the highest die of a roll is 4d6kh1"
+            }
+            Function::Abs if given != 1 => "one value",
+            Function::Mod if given != 2 => "two values, as in mod(3d6,2)",
+            Function::If if given != 3 => "a comparison and two values, as in if(d20>=13, 2d6, 0)",
+            _ => return Ok(()),
+        };
+        Err(self.scanner.error(position, &format!("{} takes {wanted}", function.name())))
+    }
+
+    /// The first argument of an `if`, which was just read.
+    pub(super) fn check_condition(&self, condition: &Node) -> Result<(), Error> {
+        let reason = "the first argument of if is a comparison, as in if(d20>=13, 2d6, 0)";
+        let place = condition.position..self.scanner.position;
+        match &condition.result().kind {
+            Kind::Chain(_, links) if matches!(links[0].operator, Operator::Compare(_)) => Ok(()),
+            Kind::Roll(roll) if let Some(Explosion { extra, test: Some(test) }) = &roll.explosion => {
+                let reason = format!("{reason}; a sign directly after ! says which faces explode");
+                let untested =
+                    Roll { explosion: Some(Explosion { extra: *extra, test: None }), ..*roll.clone() };
+                let compared = format!("({untested}){}{}", test.comparison, test.number);
+                Err(self.scanner.suggesting(
+                    place,
+                    &reason,
+                    roll.scoring.is_none().then_some(compared).as_slice(),
+                ))
+            }
+            _ => Err(self.scanner.suggesting(
+                place.clone(),
+                reason,
+                &[format!("({})!=0", self.scanner.text(place))],
+            )),
+        }
     }
 }
 
-fn missing_operator(scanner: &Scanner) -> Error {
-    let here = scanner.position;
-    if let Some(listed) = unexpanded(&scanner.text(0..scanner.len())) {
-        let reason =
-            "an operator is missing. A shell makes this of d{1,2,3}: put that in quotes, or write d[1,2,3]";
-        return Error::Notation { position: here, reason: reason.into(), suggestions: vec![listed] };
-    }
-    let before = scanner.text(0..here);
-    let before = before.trim_end();
-    // `1 d8` and `4d6kh 3` are likely one word; `2d6 3` is not.
-    let joins = scanner.peek() == Some('d') || before.ends_with(['h', 'l']);
-    let reason = "an operator is missing; if a shell has changed the expression, put it in quotes";
-    scanner.suggesting(before.chars().count()..here, reason, if joins { &["", "+"] } else { &["+", "*"] })
-}
+const ADVANTAGE: &str = "advantage by name is not offered; write 2d20kh, or 2d20kl for disadvantage";
 
 /// `2d[1,2,3]` for `2d1 2d2 2d3`.
 fn unexpanded(text: &str) -> Option<String> {
@@ -117,51 +248,4 @@ fn unexpanded(text: &str) -> Option<String> {
     };
     let faces: Vec<String> = text.split_whitespace().map(face).collect::<Option<_>>()?;
     Some(format!("{count}d[{}]", faces.join(",")))
-}
-
-/// `5d10>=8`.
-fn bare_comparison(scanner: &mut Scanner) -> Error {
-    let here = scanner.position;
-    let rest = scanner.rest();
-    let operand = rest.trim_start_matches(['<', '>', '=', '≤', '≥', ' ']);
-    let is_strict = !rest[..rest.len() - operand.len()].contains(['=', '≤', '≥']);
-    let (flag, outward) = match scanner.peek() {
-        Some('>' | '≥') => ("--at-least", 1),
-        Some('<' | '≤') => ("--at-most", -1),
-        _ => ("--target", 0),
-    };
-    let limit = operand
-        .trim_end()
-        .parse::<i64>()
-        .map_or("N".into(), |limit| (i128::from(limit) + outward * i128::from(is_strict)).to_string());
-    let reason = format!(
-        "a comparison tests each die in Roll20, but the total in AnyDice; count dice with cs, or leave it out and ask for the total with {flag} {limit}"
-    );
-    scanner.suggesting(here..here, &reason, &["cs"])
-}
-
-/// Refuses the comparisons that tools read differently, or that nobody reads.
-pub fn check_test(scanner: &mut Scanner) -> Result<(), Error> {
-    let start = scanner.position;
-    for (written, meant) in [("=<", "<="), ("=>", ">="), ("==", "="), ("< =", "<="), ("> =", ">=")] {
-        if scanner.eat_spaced(written) {
-            return Err(scanner.suggesting(start..scanner.position, "a test is =, <= or >=", &[meant]));
-        }
-    }
-    for (written, outward) in [("<", -1), (">", 1)] {
-        if scanner.eat_spaced(written) && scanner.peek() != Some('=') {
-            scanner.skip_spaces();
-            let meanings = match scanner.number()? {
-                Some(face) => {
-                    vec![format!("{written}={face}"), format!("{written}={}", face as i64 + outward)]
-                }
-                None => vec![format!("{written}=")],
-            };
-            let reason =
-                format!("{written} includes the number in Roll20, but not in Foundry; write {written}=");
-            return Err(scanner.suggesting(start..scanner.position, &reason, &meanings));
-        }
-        scanner.position = start;
-    }
-    Ok(())
 }

@@ -1,156 +1,108 @@
-//! Reads one roll, from just after its `d`.
-//!
-//! ```text
-//! roll    = [INT] "d" faces [reroll] [scoring]
-//! faces   = INT | "%" | "F" | "{" items "}" | "[" items "]"
-//! items   = item { "," item }            item = SIGNED [".." SIGNED]
-//! reroll  = ("ro"|"rr") test             test = ["="|"<="|">="] SIGNED
-//! scoring = ("kh"|"kl"|"dh"|"dl") [INT] | ("k"|"d") INT | "cs" test
-//! ```
+//! Reads one roll: its faces, and its modifiers in their order.
 
-use std::ops::RangeInclusive;
-
-use super::refusal::{self, Expected};
-use super::scanner::Scanner;
-use super::syntax::{Faces, Reroll, Roll, Scoring, Test};
+use super::parser::Parser;
+use super::refusal::Expected;
+use super::syntax::{Faces, Item, Kind, Node, Reroll, Roll};
 use crate::core::error::Error;
-use crate::core::model::pool::End;
 
-pub fn roll(scanner: &mut Scanner, count: u64) -> Result<Roll, Error> {
-    let faces = faces(scanner)?;
-    let reroll = reroll(scanner)?;
-    let scoring_start = scanner.position;
-    let scoring = scoring(scanner)?;
-    if matches!(scoring, Some(Scoring::Drop(_, dropped)) if dropped > count) {
-        return Err(scanner.error(scoring_start, &format!("this drops more dice than the {count} rolled")));
-    }
-    let end = scanner.position;
-    if self::reroll(scanner)?.is_some() {
-        if reroll.is_some() {
-            return Err(scanner.error(end, "a roll takes one reroll; ro<=2 matches both 1 and 2"));
+impl Parser<'_> {
+    /// Reads on from the `d` that comes next.
+    pub(super) fn roll(&mut self, count: Node) -> Result<Node, Error> {
+        let (position, before) = (count.position, self.seen);
+        self.scanner.position += 1;
+        let mut roll = Roll::plain(count, self.faces()?);
+        let faces_end = self.scanner.position;
+        let is_die_fixed = self.seen == before;
+        self.has_counts &= is_die_fixed || matches!(roll.faces, Faces::Rolled(_));
+
+        if matches!(self.scanner.ahead_spaced(), [next, ..] if *next == '!' || next.is_alphabetic()) {
+            roll.reroll = self.reroll()?;
+            // How many faces are left would depend on another roll.
+            self.has_counts &= !matches!(roll.reroll, Some(Reroll::Always(_)))
+                || self.seen.rolled_names == before.rolled_names;
+            let reroll_end = self.scanner.position;
+            roll.explosion = self.explosion(position)?;
+            self.has_counts &= roll.explosion.is_none();
+            if roll.explosion.is_none() {
+                roll.clamp = self.clamp()?;
+            }
+            let scoring_start = self.scanner.position;
+            roll.scoring = self.scoring(roll.count.literal())?;
+            self.check_kept_explosion(&roll, reroll_end..scoring_start)?;
+            self.check_foreign_modifier(&roll)?;
+            self.check_further_modifier(&roll, faces_end)?;
         }
-        let swapped = scanner.text(end..scanner.position) + &scanner.text(scoring_start..end);
-        let reason = "a reroll comes before keeping, dropping or counting";
-        return Err(scanner.suggesting(scoring_start..scanner.position, reason, &[swapped]));
+        self.check_rolled_size(&roll, faces_end)?;
+        self.seen.rolls += 1;
+        Ok(Node { position, kind: Kind::Roll(Box::new(roll)) })
     }
-    if self::scoring(scanner)?.is_some() {
-        return Err(scanner.suggesting(
-            end..scanner.position,
-            "a roll takes one of kh, kl, dh, dl and cs",
-            &[""],
-        ));
-    }
-    Ok(Roll { count, faces, reroll, scoring })
-}
 
-fn faces(scanner: &mut Scanner) -> Result<Faces, Error> {
-    if let Some(faces) = scanner.number()? {
-        Ok(Faces::Numbered(faces))
-    } else if scanner.eat("%") {
-        Ok(Faces::Numbered(100))
-    } else if scanner.eat("f") {
-        Ok(Faces::Fudge)
-    } else if scanner.eat_spaced("{") {
-        listed(scanner, "}")
-    } else if scanner.eat_spaced("[") {
-        listed(scanner, "]")
-    } else {
-        Err(refusal::unexpected(scanner, Expected::Faces))
-    }
-}
-
-fn listed(scanner: &mut Scanner, closing: &str) -> Result<Faces, Error> {
-    let mut items = Vec::new();
-    while !scanner.eat_spaced(closing) {
-        if !items.is_empty() && !scanner.eat_spaced(",") {
-            let closing = if closing == "}" { '}' } else { ']' };
-            return Err(refusal::unexpected(scanner, Expected::Closing(closing)));
+    fn faces(&mut self) -> Result<Faces, Error> {
+        let position = self.scanner.position;
+        if let Some(faces) = self.scanner.digits()? {
+            Ok(Faces::Numbered(Node::number(position, faces)))
+        } else if self.scanner.eat("%") {
+            Ok(Faces::Numbered(Node::number(position, 100)))
+        } else if self.scanner.eat("f") {
+            Ok(Faces::Fudge)
+        } else if self.scanner.sees("(") {
+            let rolls = self.seen.rolls;
+            let bracket = self.bracket()?;
+            Ok(if self.seen.rolls == rolls { Faces::Numbered(bracket) } else { Faces::Rolled(bracket) })
+        } else if let Some(closing) = self.scanner.eat_one_of(&[("{", "}"), ("[", "]")]) {
+            self.listed(closing)
+        } else {
+            Err(self.unexpected(Expected::Faces))
         }
-        items.push(item(scanner)?);
     }
-    Ok(Faces::Listed(items))
-}
 
-fn item(scanner: &mut Scanner) -> Result<RangeInclusive<i64>, Error> {
-    scanner.skip_spaces();
-    let start = scanner.position;
-    let first = listed_face(scanner)?;
-    let last = if scanner.eat_spaced("..") { listed_face(scanner)? } else { first };
-    if first > last {
-        let reason = "this range has no faces; ranges ascend";
-        return Err(scanner.suggesting(start..scanner.position, reason, &[format!("{last}..{first}")]));
+    fn listed(&mut self, closing: &str) -> Result<Faces, Error> {
+        let mut items = Vec::new();
+        while !self.scanner.eat_spaced(closing) {
+            if !items.is_empty() {
+                self.expect(",", Expected::MoreFaces(if closing == "}" { '}' } else { ']' }))?;
+            }
+            items.push(self.item()?);
+        }
+        Ok(Faces::Listed(items))
     }
-    Ok(first..=last)
-}
 
-fn listed_face(scanner: &mut Scanner) -> Result<i64, Error> {
-    scanner.skip_spaces();
-    let start = scanner.position;
-    let face = signed(scanner)?;
-    let written = scanner.text(start..scanner.position);
-    let digits = written.trim_start_matches(['+', '-', ' ']);
-    if digits.len() > 1 && digits.starts_with('0') {
-        let reason = "a face with a leading zero looks like a thousands separator; commas separate faces, so write 1000";
-        return Err(scanner.error(start, reason));
+    fn item(&mut self) -> Result<Item, Error> {
+        self.scanner.skip_spaces();
+        let start = self.scanner.position;
+        let first = self.listed_number()?;
+        let last = if self.scanner.eat_spaced("..") { self.listed_number()? } else { first };
+        if first > last {
+            let (place, reason) = (start..self.scanner.position, "this range has no faces; ranges ascend");
+            return Err(self.scanner.suggesting(place, reason, &[format!("{last}..{first}")]));
+        }
+        let colon = self.scanner.position;
+        let weight = if self.scanner.eat_spaced(":") { self.listed_number()? } else { 1 };
+        let weight =
+            weight.try_into().map_err(|_| self.scanner.error(colon, "a face's weight is 0 or more"))?;
+        Ok(Item { first, last, weight })
     }
-    Ok(face)
-}
 
-fn signed(scanner: &mut Scanner) -> Result<i64, Error> {
-    let negative = !scanner.eat("+") && scanner.eat("-");
-    scanner.skip_spaces();
-    let magnitude = scanner.number()?.ok_or_else(|| refusal::unexpected(scanner, Expected::Face))? as i64;
-    Ok(if negative { -magnitude } else { magnitude })
-}
+    fn listed_number(&mut self) -> Result<i64, Error> {
+        self.scanner.skip_spaces();
+        let start = self.scanner.position;
+        let sign = self.sign();
+        if matches!(self.scanner.ahead(), ['0', '0'..='9', ..]) {
+            let reason = "a face with a leading zero looks like a thousands separator; commas separate faces, so write 1000";
+            return Err(self.scanner.error(start, reason));
+        }
+        Ok(sign * self.scanner.number()?.ok_or_else(|| self.unexpected(Expected::Number))?)
+    }
 
-fn reroll(scanner: &mut Scanner) -> Result<Option<Reroll>, Error> {
-    Ok(if scanner.eat_spaced("ro") {
-        Some(Reroll::Once(test(scanner)?))
-    } else if scanner.eat_spaced("rr") {
-        Some(Reroll::Always(test(scanner)?))
-    } else {
-        None
-    })
-}
+    /// Reads plain digits, with or without a sign.
+    pub(super) fn signed(&mut self) -> Result<i64, Error> {
+        let sign = self.sign();
+        Ok(sign * self.scanner.digits()?.ok_or_else(|| self.unexpected(Expected::Number))?)
+    }
 
-fn scoring(scanner: &mut Scanner) -> Result<Option<Scoring>, Error> {
-    let start = scanner.position;
-    Ok(if scanner.eat_spaced("cs") {
-        Some(Scoring::Successes(test(scanner)?))
-    } else if scanner.eat_spaced("kh") {
-        Some(Scoring::Keep(End::Highest, scanner.number()?.unwrap_or(1)))
-    } else if scanner.eat_spaced("kl") {
-        Some(Scoring::Keep(End::Lowest, scanner.number()?.unwrap_or(1)))
-    } else if scanner.eat_spaced("dh") {
-        Some(Scoring::Drop(End::Highest, scanner.number()?.unwrap_or(1)))
-    } else if scanner.eat_spaced("dl") {
-        Some(Scoring::Drop(End::Lowest, scanner.number()?.unwrap_or(1)))
-    } else if scanner.eat("k") {
-        Some(Scoring::Keep(End::Highest, required_count(scanner, start, ["kh", "kl"])?))
-    } else if scanner.eat("d") {
-        Some(Scoring::Drop(End::Lowest, required_count(scanner, start, ["dl", "dh"])?))
-    } else {
-        None
-    })
-}
-
-fn required_count(scanner: &mut Scanner, letter: usize, spelled_out: [&str; 2]) -> Result<u64, Error> {
-    let reason = "this needs a number of dice, or h or l to say which one";
-    scanner.number()?.ok_or_else(|| scanner.suggesting(letter..letter + 1, reason, &spelled_out))
-}
-
-fn test(scanner: &mut Scanner) -> Result<Test, Error> {
-    refusal::check_test(scanner)?;
-    let test: fn(i64) -> Test = if scanner.eat_spaced("<=") || scanner.eat_spaced("≤") {
-        Test::AtMost
-    } else if scanner.eat_spaced(">=") || scanner.eat_spaced("≥") {
-        Test::AtLeast
-    } else if scanner.eat_spaced("=") || matches!(scanner.peek(), Some('0'..='9' | '+' | '-')) {
-        Test::Equal
-    } else {
-        let reason = "a test such as >=5 is missing; a shell takes < and > for itself, so put the expression in quotes";
-        return Err(scanner.suggesting(scanner.position..scanner.position, reason, &["=", ">=5"]));
-    };
-    scanner.skip_spaces();
-    signed(scanner).map(test)
+    pub(super) fn sign(&mut self) -> i64 {
+        let sign = self.scanner.eat_one_of(&[("+", 1), ("-", -1)]);
+        self.scanner.skip_spaces();
+        sign.unwrap_or(1)
+    }
 }

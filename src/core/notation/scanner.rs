@@ -5,37 +5,75 @@ use std::ops::Range;
 use crate::core::error::Error;
 use crate::core::model::MAX_NUMBER;
 
-pub struct Scanner {
-    /// One for each character given, so that positions hold.
+const TOO_LARGE: &str = "a number in an expression is 10^18 at most";
+
+pub struct Scanner<'a> {
+    given: &'a str,
+    /// One for each character before the comment, so that positions hold.
     characters: Vec<char>,
     pub position: usize,
 }
 
-impl Scanner {
-    pub fn new(text: &str) -> Self {
-        Self { characters: text.chars().map(plain_twin).collect(), position: 0 }
+impl<'a> Scanner<'a> {
+    pub fn new(given: &'a str) -> Self {
+        let mut in_label = false;
+        let before_comment = |character: &char| {
+            in_label = *character == '[' || (in_label && *character != ']');
+            in_label || *character != '#'
+        };
+        let mut characters = Vec::with_capacity(given.len());
+        characters.extend(given.chars().map(plain_twin).take_while(before_comment));
+        Self { given, characters, position: 0 }
     }
 
     pub fn len(&self) -> usize {
         self.characters.len()
     }
 
+    /// What follows the `#`, if anything does.
+    pub fn comment(&self) -> Option<String> {
+        let (start, _) = self.given.char_indices().nth(self.len() + 1)?;
+        Some(self.given[start..].trim().to_owned()).filter(|comment| !comment.is_empty())
+    }
+
     pub fn peek(&self) -> Option<char> {
-        self.characters.get(self.position).copied()
+        self.ahead().first().copied()
     }
 
+    pub fn ahead(&self) -> &[char] {
+        &self.characters[self.position..]
+    }
+
+    /// What comes after any spaces.
+    pub fn ahead_spaced(&self) -> &[char] {
+        let ahead = self.ahead();
+        &ahead[ahead.iter().take_while(|&&character| character == ' ').count()..]
+    }
+
+    /// Whether `place` is all there is, but for spaces.
+    pub fn is_whole(&self, place: &Range<usize>) -> bool {
+        self.characters[..place.start].iter().chain(&self.characters[place.end..]).all(|&other| other == ' ')
+    }
+
+    /// For suggestions, so capitals stay.
     pub fn text(&self, range: Range<usize>) -> String {
-        self.characters[range].iter().collect()
+        let shown = |given: char| if given.is_ascii_uppercase() { given } else { plain_twin(given) };
+        self.given.chars().take(range.end).skip(range.start).map(shown).collect()
     }
 
-    pub fn rest(&self) -> String {
-        self.text(self.position..self.len())
+    /// The text from `start` to here.
+    pub fn since(&self, start: usize) -> String {
+        self.text(start..self.position)
+    }
+
+    pub fn sees(&self, word: &str) -> bool {
+        let mut ahead = self.ahead().iter();
+        word.chars().all(|wanted| ahead.next() == Some(&wanted))
     }
 
     /// Steps over `word` if it comes next.
     pub fn eat(&mut self, word: &str) -> bool {
-        let mut ahead = self.characters[self.position..].iter();
-        let found = word.chars().all(|wanted| ahead.next() == Some(&wanted));
+        let found = self.sees(word);
         self.position += if found { word.chars().count() } else { 0 };
         found
     }
@@ -51,22 +89,83 @@ impl Scanner {
         found
     }
 
+    /// Steps over the first of `words` that comes next, and gives its meaning.
+    pub fn eat_one_of<T: Copy>(&mut self, words: &[(&str, T)]) -> Option<T> {
+        let next = *self.ahead_spaced().first()?;
+        let mut likely = words.iter().filter(|(word, _)| word.starts_with(next));
+        likely.find(|(word, _)| self.eat_spaced(word)).map(|&(_, meaning)| meaning)
+    }
+
     pub fn skip_spaces(&mut self) {
-        while self.eat(" ") {}
+        self.position = self.len() - self.ahead_spaced().len();
+    }
+
+    /// Whether a `d` and its faces come next.
+    pub fn sees_dice(&self) -> bool {
+        match self.ahead() {
+            ['d', '0'..='9' | '%' | 'f' | '(', ..] => true,
+            ['d', rest @ ..] => matches!(rest.iter().find(|&&next| next != ' '), Some('[' | '{')),
+            _ => false,
+        }
+    }
+
+    /// Reads a name or a function's name, if one comes next.
+    pub fn word(&mut self) -> Option<String> {
+        if self.sees_dice() || !self.peek()?.is_alphabetic() {
+            return None;
+        }
+        let length = self.ahead().iter().take_while(|&&next| next.is_alphanumeric() || next == '_').count();
+        let word = self.ahead()[..length].iter().flat_map(|letter| letter.to_lowercase().next()).collect();
+        self.position += length;
+        Some(word)
     }
 
     /// Reads plain digits, if any come next.
-    pub fn number(&mut self) -> Result<Option<u64>, Error> {
+    pub fn digits(&mut self) -> Result<Option<i64>, Error> {
         let start = self.position;
         let mut value: u64 = 0;
         while let Some(digit) = self.peek().and_then(|character| character.to_digit(10)) {
             value = value * 10 + u64::from(digit);
             if value > MAX_NUMBER {
-                return Err(self.error(start, "a number in an expression is 10^18 at most"));
+                return Err(self.error(start, TOO_LARGE));
             }
             self.position += 1;
         }
-        Ok((self.position > start).then_some(value))
+        Ok((self.position > start).then_some(value as i64))
+    }
+
+    /// As [`Self::digits`], but an exponent may follow.
+    pub fn number(&mut self) -> Result<Option<i64>, Error> {
+        let start = self.position;
+        let digits = self.digits()?;
+        let (Some(mantissa), ['e', '0'..='9', ..]) = (digits, self.ahead()) else {
+            return Ok(digits);
+        };
+        self.position += 1;
+        let exponent = self.digits()?.unwrap_or(0).min(19);
+        let value = i128::from(mantissa) * 10i128.pow(exponent as u32);
+        if value > MAX_NUMBER.into() { Err(self.error(start, TOO_LARGE)) } else { Ok(Some(value as i64)) }
+    }
+
+    /// The first comma, semicolon or closing bracket that is not inside brackets further on.
+    pub fn next_separator(&self) -> Option<usize> {
+        let (mut depth, mut in_label) = (0, false);
+        let offset = self.ahead().iter().position(|&character| {
+            match character {
+                '[' | ']' => in_label = character == '[',
+                _ if in_label => {}
+                ',' | ';' | ')' | '}' if depth == 0 => return true,
+                '(' | '{' => depth += 1,
+                ')' | '}' => depth -= 1,
+                _ => {}
+            }
+            false
+        });
+        offset.map(|offset| self.position + offset)
+    }
+
+    pub fn at(&self, position: usize) -> Option<char> {
+        self.characters.get(position).copied()
     }
 
     pub fn error(&self, position: usize, reason: &str) -> Error {
@@ -75,11 +174,22 @@ impl Scanner {
 
     /// An error at the start of `place`, which suggests each replacement for it.
     pub fn suggesting(&self, place: Range<usize>, reason: &str, replacements: &[impl AsRef<str>]) -> Error {
+        self.rewriting(place.start, place, reason, replacements)
+    }
+
+    /// As [`Self::suggesting`], for an error at `position`.
+    pub fn rewriting(
+        &self,
+        position: usize,
+        place: Range<usize>,
+        reason: &str,
+        replacements: &[impl AsRef<str>],
+    ) -> Error {
         let splice =
-            |replacement: &str| self.text(0..place.start) + replacement + &self.text(place.end..self.len());
+            |replacement: &str| self.text(0..place.start) + replacement + &self.text(place.end..usize::MAX);
         let suggestions =
             replacements.iter().map(|replacement| splice(replacement.as_ref()).trim().into()).collect();
-        Error::Notation { position: place.start, reason: reason.into(), suggestions }
+        Error::Notation { position, reason: reason.into(), suggestions }
     }
 }
 

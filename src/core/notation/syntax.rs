@@ -1,104 +1,231 @@
 //! A dice expression as it was written.
 
-use std::ops::RangeInclusive;
+use std::cmp::Ordering;
 
 use crate::core::model::pool::End;
 
 #[derive(Clone, Debug)]
-pub struct Sum(pub Vec<Product>);
-
-#[derive(Clone, Debug)]
-pub struct Product {
+pub struct Node {
+    /// How many characters come before it.
     pub position: usize,
-    pub negative: bool,
-    pub factors: Vec<Atom>,
+    pub kind: Kind,
 }
 
 #[derive(Clone, Debug)]
-pub enum Atom {
-    Number(u64),
-    Roll(Roll),
-    Group(Sum),
+pub enum Kind {
+    Number(i64),
+    Name(String),
+    Roll(Box<Roll>),
+    /// `{d8,d6}kh1`.
+    Group(Vec<Node>, Box<Selection>),
+    Bracket(Box<Node>),
+    Negated(Box<Node>),
+    /// A sum, a product or a comparison, worked from the left. As a list, a long one is not deep.
+    Chain(Box<Node>, Vec<Link>),
+    Call(Function, Vec<Node>),
+    Block(Box<Block>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub operator: Operator,
+    pub operand: Node,
+}
+
+/// `name=value; body`.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub name: String,
+    pub value: Node,
+    pub body: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Plus,
+    Minus,
+    Times,
+    /// Rounds down.
+    Divide,
+    Compare(Comparison),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Max,
+    Min,
+    Abs,
+    Mod,
+    If,
+    /// Of a dividend and a divisor.
+    Floor,
+    /// Of a dividend and a divisor.
+    Ceil,
 }
 
 /// `4d6rr1kh3`.
 #[derive(Clone, Debug)]
 pub struct Roll {
-    pub count: u64,
+    pub count: Node,
     pub faces: Faces,
     pub reroll: Option<Reroll>,
+    pub explosion: Option<Explosion>,
+    pub clamp: Clamp,
     pub scoring: Option<Scoring>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Faces {
-    Numbered(u64),
+    /// From 1 to a number, or to the value of brackets that hold no dice.
+    Numbered(Node),
     Fudge,
-    Listed(Vec<RangeInclusive<i64>>),
+    Listed(Vec<Item>),
+    /// Brackets that are rolled afresh for each die.
+    Rolled(Node),
 }
 
+/// The faces `first..=last`, each listed `weight` times.
 #[derive(Clone, Copy, Debug)]
+pub struct Item {
+    pub first: i64,
+    pub last: i64,
+    pub weight: u64,
+}
+
+#[derive(Clone, Debug)]
 pub enum Reroll {
     Once(Test),
     Always(Test),
 }
 
+#[derive(Clone, Debug)]
+pub struct Explosion {
+    pub extra: Extra,
+    /// None for the highest face.
+    pub test: Option<Test>,
+}
+
+/// What becomes of the dice that an explosion adds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    /// Each is scored by itself.
+    Apart,
+    /// They add to the die that exploded.
+    Joined,
+    /// There is one at most, scored by itself.
+    Once,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clamp {
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+}
+
 /// What counts, if not the sum of all the dice.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Scoring {
-    Keep(End, u64),
-    /// No more than were rolled.
-    Drop(End, u64),
-    Successes(Test),
+    Select(Selection),
+    Successes { success: Test, failure: Option<Test> },
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Test {
-    Equal(i64),
-    AtMost(i64),
-    AtLeast(i64),
+#[derive(Clone, Debug)]
+pub enum Selection {
+    Keep(End, Node),
+    Drop(End, Node),
+    DropBoth { highest: Node, lowest: Node },
 }
 
-impl Test {
-    pub fn matching(self) -> RangeInclusive<i64> {
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// `=`, `<=` or `>=`.
+    pub comparison: Comparison,
+    pub number: Node,
+}
+
+impl Comparison {
+    pub fn holds(self, order: Ordering) -> bool {
         match self {
-            Self::Equal(face) => face..=face,
-            Self::AtMost(face) => i64::MIN..=face,
-            Self::AtLeast(face) => face..=i64::MAX,
+            Self::Equal => order.is_eq(),
+            Self::Unequal => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
         }
     }
+}
+
+impl Function {
+    pub const ALL: [Self; 7] =
+        [Self::Max, Self::Min, Self::Abs, Self::Mod, Self::If, Self::Floor, Self::Ceil];
 }
 
 impl Roll {
-    pub fn plain(count: u64, faces: u64) -> Self {
-        Self { count, faces: Faces::Numbered(faces), reroll: None, scoring: None }
+    pub fn plain(count: Node, faces: Faces) -> Self {
+        Self { count, faces, reroll: None, explosion: None, clamp: Clamp::default(), scoring: None }
+    }
+
+    /// Whether nothing follows its faces.
+    pub fn is_bare(&self) -> bool {
+        self.reroll.is_none()
+            && self.explosion.is_none()
+            && self.clamp == Clamp::default()
+            && self.scoring.is_none()
     }
 }
 
-impl Atom {
-    pub fn holds_dice(&self) -> bool {
-        match self {
-            Self::Number(_) => false,
-            Self::Roll(_) => true,
-            Self::Group(sum) => sum.holds_dice(),
+impl Node {
+    pub fn number(position: usize, number: i64) -> Self {
+        Self { position, kind: Kind::Number(number) }
+    }
+
+    /// The value of a number that is written out, with or without a sign.
+    pub fn literal(&self) -> Option<i64> {
+        match &self.kind {
+            Kind::Number(number) => Some(*number),
+            Kind::Negated(inner) => inner.literal().map(|number| -number),
+            _ => None,
         }
     }
-}
 
-impl Product {
-    fn holds_dice(&self) -> bool {
-        self.factors.iter().any(Atom::holds_dice)
+    /// What gives the value, inside any brackets and after any names.
+    pub fn result(&self) -> &Self {
+        match &self.kind {
+            Kind::Bracket(inner) => inner.result(),
+            Kind::Block(block) => block.body.result(),
+            _ => self,
+        }
     }
-}
 
-impl Sum {
-    pub fn holds_dice(&self) -> bool {
-        self.0.iter().any(Product::holds_dice)
+    /// The roll, if this is `NdF` and no more.
+    pub fn plain_roll(&self) -> Option<&Roll> {
+        match &self.kind {
+            Kind::Roll(roll) if roll.is_bare() && matches!(roll.faces, Faces::Numbered(_)) => Some(roll),
+            _ => None,
+        }
     }
-}
 
-impl From<Roll> for Sum {
-    fn from(roll: Roll) -> Self {
-        Self(vec![Product { position: 0, negative: false, factors: vec![Atom::Roll(roll)] }])
+    /// Whether this counts successes, perhaps of several rolls and with numbers added.
+    pub fn counts_successes(&self) -> bool {
+        match &self.result().kind {
+            Kind::Roll(roll) => matches!(roll.scoring, Some(Scoring::Successes { .. })),
+            Kind::Chain(first, links) if matches!(links[0].operator, Operator::Plus | Operator::Minus) => {
+                let terms = links.iter().map(|link| &link.operand).chain([&**first]);
+                let mut rolled = terms.filter(|term| term.literal().is_none()).peekable();
+                rolled.peek().is_some() && rolled.all(Self::counts_successes)
+            }
+            _ => false,
+        }
     }
 }

@@ -164,7 +164,11 @@ impl Answer {
     }
 
     fn ratio(&self) -> Result<&Ratio, Error> {
-        if let Self::Exact(ratio) = self.chance() { Ok(ratio) } else { Err(Error::NeedsExactCounts) }
+        match self.chance() {
+            Self::Exact(ratio) => Ok(ratio),
+            Self::Bounded(_) => Err(Error::Undecided { question: crate::core::endless::FRACTION.into() }),
+            _ => Err(Error::NeedsExactCounts),
+        }
     }
 
     pub(super) fn into_ratio(self) -> Result<Ratio, Error> {

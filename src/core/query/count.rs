@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{RangeBounds, RangeInclusive};
 
-use super::{Answer, Form, Prepared, Query, inclusive};
+use super::{Answer, Form, Prepared, Query, Subject, inclusive};
 use crate::core::arith::natural::Natural;
 use crate::core::arith::ratio::Ratio;
 use crate::core::error::Error;
@@ -88,7 +88,9 @@ impl Query<'_> {
         sums: RangeInclusive<i128>,
         forms: &[Form],
     ) -> Result<Prepared<Answer>, Error> {
-        let distribution = self.distribution()?;
-        distribution.answer(distribution.window(sums), forms)
+        match self.subject(forms)? {
+            Subject::Finite(dice) => dice.answer(dice.window(sums), forms),
+            Subject::Endless(dice) => dice.answer(sums),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::distribution::Distribution;
-use super::{Answer, Form, Prepared, Query};
+use super::{Answer, Form, Prepared, Query, Subject};
 use crate::core::arith::bounds::{Bounds, Mantissa};
 use crate::core::arith::enclosure::{Enclose, FIRST_GUARD_DIGITS, Interval};
 use crate::core::arith::natural::Natural;
@@ -43,7 +43,10 @@ impl Query<'_> {
         if self.method != Method::Auto {
             return Err(Error::MethodNeedsPlainDice);
         }
-        self.distribution()?.landing(total, forms)
+        match self.subject(forms)? {
+            Subject::Finite(dice) => dice.landing(total, forms),
+            Subject::Endless(dice) => dice.capped(total)?.landing(total, forms),
+        }
     }
 }
 

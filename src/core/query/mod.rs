@@ -4,6 +4,7 @@ mod answer;
 mod bounded;
 mod count;
 mod distribution;
+mod endless;
 mod landing;
 mod mode;
 mod moments;
@@ -23,16 +24,18 @@ use std::sync::Arc;
 pub use answer::{Answer, Figure, Form};
 pub use count::Count;
 pub use profile::Profile;
-pub use rows::{Listing, Row, RowSink, Rows, WordRows};
+pub use rows::{Cuts, Listing, Row, RowSink, Rows, WordRows};
 pub use stats::{Stats, Summary};
 
 use super::arith::modulus::Modulus;
+use super::arith::powers::Powers;
 use super::cost::{Limits, Plan};
-use super::dice::Dice;
+use super::dice::{Dice, Worked};
 use super::error::Error;
 use super::method::Method;
 use super::progress::Progress;
 use distribution::Distribution;
+use endless::Unending;
 
 /// A question that has been read and priced. [`Query::run`] answers it.
 pub type Prepared<T> = Plan<Result<T, Error>>;
@@ -118,13 +121,43 @@ impl<'a> Query<'a> {
         prepared.run(self.progress.clone())
     }
 
-    fn distribution(&self) -> Result<Distribution, Error> {
-        Distribution::new(self.dice.model(), self.dice.total(), self.modulus, self.method, self.limits)
+    /// The dice with their tables worked out, for answers in these `forms`.
+    fn subject(&self, forms: &[Form]) -> Result<Subject, Error> {
+        let Self { dice, modulus, method, limits, .. } = *self;
+        if forms.contains(&Form::Count) && !dice.has_counts() {
+            return Err(Error::NoCounts);
+        }
+        let shares_factor = |total: &Powers| {
+            modulus.is_some_and(|modulus| modulus.inverse(total.reduce(modulus.get())).is_err())
+        };
+        let endless = match dice.worked(limits)? {
+            // That factor may cancel in the exact fraction.
+            Worked::Finite(finite) if !dice.has_counts() && shares_factor(&finite.total) => {
+                dice.endless(limits)?
+            }
+            Worked::Finite(finite) => {
+                return Distribution::new(&finite.model, &finite.total, modulus, method, limits)
+                    .map(Subject::Finite);
+            }
+            Worked::Endless(_) if method != Method::Auto => return Err(Error::MethodNeedsPlainDice),
+            Worked::Endless(endless) => endless,
+        };
+        Unending::new(endless, modulus, forms).map(Subject::Endless)
     }
 
-    fn exact_distribution(&self) -> Result<Distribution, Error> {
-        if self.modulus.is_some() { Err(Error::NeedsExactCounts) } else { self.distribution() }
+    /// For statistics and charts.
+    fn exact_subject(&self) -> Result<Subject, Error> {
+        if self.modulus.is_some() {
+            Err(Error::NeedsExactCounts)
+        } else {
+            self.subject(&[Form::Significant(1)])
+        }
     }
+}
+
+enum Subject {
+    Finite(Distribution),
+    Endless(Unending),
 }
 
 /// The same sums, with both ends included.

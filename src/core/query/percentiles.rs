@@ -3,8 +3,9 @@
 use std::f64::consts::LN_10;
 
 use super::distribution::{Distribution, or_probing};
+use super::endless::ready;
 use super::search::{Probe, Whereabouts, first_passing};
-use super::{Form, Prepared, Query, mode};
+use super::{Form, Prepared, Query, Subject, mode};
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, Plan};
@@ -27,7 +28,10 @@ pub struct Landmarks<const N: usize> {
 impl Query<'_> {
     /// The smallest sum whose chance of "at most" reaches `level`, which is above 0 and up to 1.
     pub(crate) fn prepare_percentile(&self, level: Scaled) -> Result<Prepared<i128>, Error> {
-        let distribution = self.exact_distribution()?;
+        let distribution = match self.exact_subject()? {
+            Subject::Finite(distribution) => distribution,
+            Subject::Endless(dice) => return dice.percentile(&level).map(ready),
+        };
         let model = distribution.model().clone();
         if level.compare(&Scaled::new(1, 1)).is_ge() {
             return Ok(Plan::free(move || Ok(model.sum_at(model.span()))));

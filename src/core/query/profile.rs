@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::distribution::{Distribution, or_probing};
+use super::endless::ready;
 use super::moments::Moments;
-use super::{Answer, Prepared, Query};
+use super::{Answer, Prepared, Query, Subject};
 use crate::core::arith::natural::Natural;
 use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
@@ -37,7 +38,10 @@ impl Query<'_> {
         sums: RangeInclusive<i128>,
         most: usize,
     ) -> Result<Prepared<Profile>, Error> {
-        let distribution = self.exact_distribution()?;
+        let distribution = match self.exact_subject()? {
+            Subject::Finite(distribution) => distribution,
+            Subject::Endless(dice) => return dice.profile(sums, most).map(ready),
+        };
         let (model, window) = (distribution.model().clone(), distribution.window(sums));
         let listing =
             window.map_or(Plan::free(|| Ok(Some(Vec::new()))), |window| distribution.few_sums(window, most));
@@ -60,7 +64,10 @@ impl Query<'_> {
         ranges: &[RangeInclusive<i128>],
         digits: usize,
     ) -> Result<Prepared<Vec<Answer>>, Error> {
-        let distribution = self.exact_distribution()?;
+        let distribution = match self.exact_subject()? {
+            Subject::Finite(distribution) => distribution,
+            Subject::Endless(dice) => return dice.chances(ranges).map(ready),
+        };
         let windows = ranges.iter().map(|sums| distribution.window(sums.clone())).collect();
         Ok(distribution.chances(windows, digits))
     }

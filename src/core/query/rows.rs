@@ -2,14 +2,18 @@
 
 use std::fmt;
 use std::ops::{RangeBounds, RangeInclusive};
+use std::time::{Duration, Instant};
 
 use super::distribution::{Distribution, or_probing};
-use super::{Answer, Count, Form, Prepared, Query, inclusive, printing};
+use super::{Answer, Count, Form, Prepared, Query, Subject, inclusive, printing};
 use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
 use crate::core::model::{Model, Window};
 use crate::core::progress::Progress;
 use crate::core::stream::{Counts, Cumulative};
+
+/// Rows that are answered one by one are shown this often.
+const LONGEST_UNFLUSHED: Duration = Duration::from_millis(20);
 
 /// A reachable sum and its count; see [`Query::rows`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +40,17 @@ pub struct Rows {
 }
 
 /// Rows to be printed, which [`Listing::pour`] gives out as they are computed.
-pub struct Listing(Source);
+pub struct Listing {
+    source: Source,
+    pub cuts: Cuts,
+}
+
+/// The first and the last row of a list, where it leaves out the open end of exploding dice.
+#[derive(Clone, Copy, Default)]
+pub struct Cuts {
+    pub first: Option<i128>,
+    pub last: Option<i128>,
+}
 
 enum Source {
     Counts {
@@ -99,7 +113,8 @@ impl Query<'_> {
     }
 
     fn rows_in(&self, sums: impl RangeBounds<i128>, cumulative: Option<Cumulative>) -> Result<Rows, Error> {
-        self.run(self.prepare_rows(inclusive(sums), cumulative, &[Form::Count])?.map(Cost::default(), Ok))
+        let Subject::Finite(dice) = self.subject(&[Form::Count])? else { return Err(Error::NoCounts) };
+        self.run(dice.counted_rows(inclusive(sums), cumulative, &[Form::Count]).map(Cost::default(), Ok))
     }
 
     /// A row for each reachable sum in `sums`, to be given in each of `forms`. Running it does the
@@ -110,40 +125,37 @@ impl Query<'_> {
         cumulative: Option<Cumulative>,
         forms: &[Form],
     ) -> Result<Prepared<Listing>, Error> {
-        let distribution = self.distribution()?;
-        let answer = distribution.blank_answer(forms)?;
-        let (rows, kept_forms) = (self.prepare_rows(sums.clone(), cumulative, forms)?, forms.to_vec());
-        let streamed = rows.map(Cost::default(), |mut rows| {
+        let dice = match self.subject(forms)? {
+            Subject::Finite(distribution) => distribution,
+            Subject::Endless(dice) => return dice.listing(sums, cumulative, forms),
+        };
+        let (answer, kept_forms) = (dice.blank_answer(forms)?, forms.to_vec());
+        let streamed = dice.counted_rows(sums.clone(), cumulative, forms).map(Cost::default(), |mut rows| {
             rows.counts.wait();
-            Ok(Listing(Source::Counts { rows, answer, forms: kept_forms }))
+            Ok(Listing { source: Source::Counts { rows, answer, forms: kept_forms }, cuts: Cuts::default() })
         });
         Ok(or_probing(streamed, || {
-            let rows = distribution.chance_rows(
-                distribution.window(sums)?,
-                cumulative,
-                Form::rounded_digits(forms)?,
-            );
-            Some(rows.map(Cost::default(), |rows| Ok(Listing::of(rows))))
+            let rows = dice.chance_rows(dice.window(sums)?, cumulative, Form::rounded_digits(forms)?);
+            Some(rows.map(Cost::default(), |rows| Ok(Listing::of(rows, Cuts::default()))))
         }))
-    }
-
-    fn prepare_rows(
-        &self,
-        sums: RangeInclusive<i128>,
-        cumulative: Option<Cumulative>,
-        forms: &[Form],
-    ) -> Result<Plan<Rows>, Error> {
-        let distribution = self.distribution()?;
-        let model = distribution.model().clone();
-        let Some(window) = distribution.window(sums) else {
-            return Ok(Plan::free(|| Rows { counts: Counts::each(std::iter::empty()), model }));
-        };
-        let printing = printing::rows(&distribution.task(window), cumulative, forms);
-        Ok(distribution.rows(window, cumulative).map(printing, |counts| Rows { counts, model }))
     }
 }
 
 impl Distribution {
+    pub(super) fn counted_rows(
+        &self,
+        sums: RangeInclusive<i128>,
+        cumulative: Option<Cumulative>,
+        forms: &[Form],
+    ) -> Plan<Rows> {
+        let model = self.model().clone();
+        let Some(window) = self.window(sums) else {
+            return Plan::free(|| Rows { counts: Counts::each(std::iter::empty()), model });
+        };
+        let printing = printing::rows(&self.task(window), cumulative, forms);
+        self.rows(window, cumulative).map(printing, |counts| Rows { counts, model })
+    }
+
     /// The chance of each reachable index in `window`, or of its tail, one at a time.
     pub(super) fn chance_rows(
         &self,
@@ -177,18 +189,28 @@ impl Distribution {
 }
 
 impl Listing {
-    pub(super) fn of(rows: impl Iterator<Item = Result<AnswerRow, Error>> + Send + 'static) -> Self {
-        Self(Source::Answers(Box::new(rows)))
+    pub(super) fn of(
+        rows: impl Iterator<Item = Result<AnswerRow, Error>> + Send + 'static,
+        cuts: Cuts,
+    ) -> Self {
+        Self { source: Source::Answers(Box::new(rows)), cuts }
     }
 
     pub fn pour<S: RowSink>(self, sink: &mut S) -> Result<(), S::Error> {
-        match self.0 {
+        match self.source {
             Source::Counts { rows, answer, forms } => rows.pour(answer, &forms, sink),
-            Source::Answers(mut rows) => rows.try_for_each(|row| {
-                let AnswerRow { sum, answer } = row?;
-                sink.row(sum, &answer)?;
-                sink.pause()
-            }),
+            Source::Answers(mut rows) => {
+                let mut paused = Instant::now();
+                rows.try_for_each(|row| {
+                    let AnswerRow { sum, answer } = row?;
+                    sink.row(sum, &answer)?;
+                    if paused.elapsed() < LONGEST_UNFLUSHED {
+                        return Ok(());
+                    }
+                    paused = Instant::now();
+                    sink.pause()
+                })
+            }
         }
     }
 }

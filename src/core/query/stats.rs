@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::distribution::Distribution;
+use super::endless::ready;
 use super::moments::Moments;
-use super::{Answer, Count, Prepared, Query};
+use super::{Answer, Count, Prepared, Query, Subject};
 use crate::core::arith::enclosure::Enclose;
 use crate::core::arith::powers::Powers;
 use crate::core::arith::ratio::Ratio;
@@ -18,8 +19,8 @@ const PERCENTS: [u8; 5] = [5, 25, 50, 75, 95];
 pub struct Summary {
     pub min: i128,
     pub max: i128,
-    /// The number of all rolls.
-    pub total: Arc<Powers>,
+    /// The number of all rolls, if they have counts.
+    pub total: Option<Arc<Powers>>,
     pub mean: Answer,
     pub variance: Answer,
     pub mode: i128,
@@ -33,11 +34,11 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The smallest sum.
+    /// The smallest sum; `i128::MIN` if there is none.
     pub min: i128,
-    /// The largest sum.
+    /// The largest sum; `i128::MAX` if there is none.
     pub max: i128,
-    /// The number of all rolls.
+    /// The number of all rolls; 0 for dice that have no counts.
     pub total: Count,
     /// The mean.
     pub mean: Ratio,
@@ -66,7 +67,8 @@ impl Stats {
 }
 
 impl Query<'_> {
-    /// The statistics of the sum.
+    /// The statistics of the sum. For exploding dice that are not simply added, such as kept ones,
+    /// the mean may have no exact fraction: that is [`Error::Undecided`].
     ///
     /// ```
     /// use dice_sum::{Dice, Query};
@@ -78,21 +80,29 @@ impl Query<'_> {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn stats(&self) -> Result<Stats, Error> {
-        let distribution = self.exact_distribution()?;
-        let writing = distribution.writing_total();
         let Summary { min, max, total, mean, variance, mode, percentiles } =
-            self.run(distribution.summary().plus(writing))?;
+            self.run(self.summary(|_| true)?)?;
         let [p5, p25, median, p75, p95] = percentiles;
-        let (total, mean, variance) =
-            (Count(total.digits().to_natural()), mean.into_ratio()?, variance.into_ratio()?);
+        let total = Count(total.map(|total| total.digits().to_natural()).unwrap_or_default());
+        let (mean, variance) = (mean.into_ratio()?, variance.into_ratio()?);
         Ok(Stats { min, max, total, mean, variance, mode, p5, p25, median, p75, p95 })
     }
 
     pub(crate) fn prepare_summary(&self) -> Result<Prepared<Summary>, Error> {
-        let distribution = self.exact_distribution()?;
-        let is_written = !distribution.total().is_too_long_to_write();
-        let writing = if is_written { distribution.writing_total() } else { Cost::default() };
-        Ok(distribution.summary().plus(writing))
+        self.summary(|total| !total.is_too_long_to_write())
+    }
+
+    /// `is_written` says whether the total will be written out in digits.
+    fn summary(&self, is_written: fn(&Powers) -> bool) -> Result<Prepared<Summary>, Error> {
+        let levels = PERCENTS.map(|percent| Scaled::new(percent, 100));
+        match self.exact_subject()? {
+            Subject::Finite(dice) => {
+                let total = self.dice.has_counts().then(|| dice.total().clone());
+                let writing = total.as_deref().is_some_and(is_written).then(|| dice.writing_total());
+                Ok(dice.summary(levels, total).plus(writing.unwrap_or_default()))
+            }
+            Subject::Endless(dice) => dice.summary(levels).map(ready),
+        }
     }
 }
 
@@ -103,15 +113,15 @@ impl Distribution {
             + Cost { output: words * units::DIGITS_PER_WORD + 200.0, ..Cost::default() }
     }
 
-    fn summary(self) -> Prepared<Summary> {
+    fn summary(self, levels: [Scaled; 5], total: Option<Arc<Powers>>) -> Prepared<Summary> {
         let whole = self.task(self.model().whole());
-        let landmarks = self.landmarks(PERCENTS.map(|percent| Scaled::new(percent, 100)));
+        let landmarks = self.landmarks(levels);
         Moments::plan(&whole).zip(landmarks, move |moments, landmarks| {
             let (model, landmarks) = (self.model(), landmarks?);
             Ok(Summary {
                 min: model.sum_at(0),
                 max: model.sum_at(model.span()),
-                total: self.total().clone(),
+                total,
                 mean: Answer::Exact(moments.mean_of_sum(model)),
                 variance: Answer::Exact(moments.variance_of_sum(model)),
                 mode: model.sum_at(landmarks.mode),

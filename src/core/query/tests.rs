@@ -17,7 +17,8 @@ fn walked(text: &str) -> (Distribution, Vec<BigUint>) {
     for row in query.rows(..).unwrap() {
         counts[model.window(row.sum..=row.sum).unwrap().first as usize] = row.count.0.view().to_biguint();
     }
-    (query.distribution().unwrap(), counts)
+    let Ok(super::Subject::Finite(distribution)) = query.subject(&[]) else { panic!("{dice} is finite") };
+    (distribution, counts)
 }
 
 /// Has the chances come as bounds wherever those are the cheaper for one more window.

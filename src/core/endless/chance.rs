@@ -1,0 +1,172 @@
+//! The chance of some sums: exact, or between the known rolls and those plus the doubtful ones.
+
+use std::sync::{Arc, Mutex};
+
+use num_bigint::BigUint;
+
+use super::{Endless, Followed, Verdict, digits_lacking};
+use crate::core::arith::enclosure::{Enclose, Interval};
+use crate::core::arith::rounding::Scaled;
+use crate::core::error::Error;
+use crate::core::table::extent::{Extent, OPEN};
+
+/// How many of the doubtful rolls make one of some sums.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Share {
+    None,
+    All,
+    Unknown,
+}
+
+/// A chance that is known by bounds.
+pub struct Chance {
+    endless: Endless,
+    sums: Extent,
+    latest: Mutex<Counted>,
+}
+
+/// The known rolls that make the sums, at one depth.
+#[derive(Clone)]
+struct Counted {
+    followed: Arc<Followed>,
+    count: BigUint,
+}
+
+impl Followed {
+    pub fn share(&self, sums: Extent) -> Share {
+        match self.doubt {
+            Some(doubt) if sums.contains(doubt) => Share::All,
+            Some(_) if self.doubtful_sums(sums) > 0 => Share::Unknown,
+            _ => Share::None,
+        }
+    }
+
+    /// Whether so many known rolls show a chance to be neither 0 nor 1.
+    pub fn tells_apart(&self, count: &BigUint) -> bool {
+        *count > BigUint::ZERO && count + &self.doubtful_weight < self.whole_weight
+    }
+
+    /// How many of `sums` a doubtful roll may make.
+    pub(super) fn doubtful_sums(&self, sums: Extent) -> u128 {
+        let Some(shared) = self.doubt.and_then(|doubt| doubt.overlap(sums)) else {
+            return 0;
+        };
+        match self.known.as_ref().filter(|_| self.outcome.keeps_stride() && shared.magnitude() < OPEN) {
+            Some(known) => {
+                let steps = |sum: i128| (sum - known.sum_at(0)).div_euclid(known.stride() as i128);
+                steps(shared.high).abs_diff(steps(shared.low - 1))
+            }
+            None => shared.high.abs_diff(shared.low) + 1,
+        }
+    }
+
+    /// How far the doubt has yet to recede to lie beyond `sums`, or wholly in their open end.
+    pub(super) fn recession_lacking(&self, sums: Extent) -> Option<f64> {
+        let upward = |doubt: Extent, sums: Extent| {
+            let beyond = if sums.high == OPEN { sums.low } else { sums.high + 1 };
+            (doubt.high == OPEN && doubt.low > -OPEN).then(|| beyond.abs_diff(doubt.low) as f64)
+        };
+        upward(self.doubt?, sums).or(upward(-self.doubt?, -sums))
+    }
+
+    /// How far the known sums have yet to spread to reach into `sums`, and out of them.
+    pub(super) fn spread_lacking(&self, sums: Extent) -> f64 {
+        let Some(known) = self.outcome.known_extent() else {
+            return 0.0;
+        };
+        let (below, above) = (known.low.saturating_sub(sums.low), sums.high.saturating_sub(known.high));
+        let to_reach = sums.low.saturating_sub(known.high).max(known.low.saturating_sub(sums.high));
+        to_reach.max(below.min(above) + 1).max(0) as f64
+    }
+}
+
+impl Endless {
+    /// A depth at which the doubt leaves the chance of `sums` exact.
+    pub fn settled(&self, sums: Extent) -> Result<Arc<Followed>, Error> {
+        self.decide(super::FRACTION, |followed| {
+            Ok(match followed.share(sums) {
+                Share::Unknown => Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(0.0)),
+                _ => Verdict::Found(followed.clone()),
+            })
+        })
+    }
+
+    /// A depth at which the chance of `sums` is exact, or else is known to be neither 0 nor 1; in
+    /// that case, with the known rolls that make them.
+    pub fn told_apart(&self, sums: Extent) -> Result<(Arc<Followed>, Option<BigUint>), Error> {
+        self.decide("whether the chance is 0 or 1, or only very near", |followed| {
+            if followed.share(sums) != Share::Unknown {
+                return Ok(Verdict::Found((followed.clone(), None)));
+            }
+            let spread = followed.spread_lacking(sums);
+            let count = if spread > 0.0 { BigUint::ZERO } else { self.count(followed, sums)? };
+            Ok(if followed.tells_apart(&count) {
+                Verdict::Found((followed.clone(), Some(count)))
+            } else {
+                Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(spread))
+            })
+        })
+    }
+
+    /// `count` is that of the known rolls that make `sums`.
+    pub fn chance(&self, sums: Extent, followed: Arc<Followed>, count: BigUint) -> Chance {
+        Chance { endless: self.clone(), sums, latest: Mutex::new(Counted { followed, count }) }
+    }
+
+    /// The known rolls that make `sums`, at the greatest depth so far.
+    pub fn count_by_table(&self, sums: Extent) -> Result<(Arc<Followed>, BigUint), Error> {
+        let followed = self.deepest();
+        self.table(&followed)?;
+        Ok((followed.clone(), self.count(&followed, sums)?))
+    }
+
+    pub(super) fn count(&self, followed: &Followed, sums: Extent) -> Result<BigUint, Error> {
+        if let Some(table) = followed.table.get() {
+            // What the table leaves out lies where the doubt does.
+            let left_out = table.doubtful_weight() - &followed.doubtful_weight;
+            let share = followed.share(sums);
+            if share != Share::Unknown || left_out == BigUint::ZERO {
+                return Ok(table.die.within(sums.faces()).weight() + left_out * u8::from(share == Share::All));
+            }
+        }
+        followed
+            .known
+            .as_ref()
+            .map_or(Ok(BigUint::ZERO), |known| self.work(followed, |evaluator| evaluator.count(known, sums)))
+    }
+}
+
+impl Enclose for Chance {
+    type Failure = Error;
+
+    fn bounds(&self, precision: usize) -> Result<Interval, Error> {
+        let mut latest = self.latest.lock().expect("no holder panics");
+        if let Verdict::Found(bounds) = latest.bounds(self.sums, precision) {
+            return Ok(bounds);
+        }
+        self.endless.decide("the chance", |followed| {
+            if followed.depth > latest.followed.depth {
+                *latest =
+                    Counted { count: self.endless.count(followed, self.sums)?, followed: followed.clone() };
+            }
+            Ok(latest.bounds(self.sums, precision))
+        })
+    }
+}
+
+impl Counted {
+    fn bounds(&self, sums: Extent, precision: usize) -> Verdict<Interval> {
+        let Self { followed, count } = self;
+        let bound = |count: &BigUint| Scaled::new(count.clone(), followed.whole_weight.clone());
+        let most = count + &followed.doubtful_weight;
+        let lack = digits_lacking(&followed.doubtful_weight, count.max(&BigUint::ONE), precision as f64);
+        match followed.share(sums) {
+            Share::None => Verdict::Found(Interval { low: bound(count), high: bound(count) }),
+            Share::All => Verdict::Found(Interval { low: bound(&most), high: bound(&most) }),
+            Share::Unknown if lack <= 0.0 => {
+                Verdict::Found(Interval { low: bound(count), high: bound(&most) })
+            }
+            Share::Unknown => Verdict::Lacks(lack),
+        }
+    }
+}

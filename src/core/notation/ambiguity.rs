@@ -1,0 +1,243 @@
+//! Refuses what tools read in different ways, and offers a spelling for each reading.
+
+use std::ops::Range;
+
+use super::parser::{COMPARISONS, Parser};
+use super::syntax::{Comparison, Extra, Faces, Kind, Node, Operator, Roll, Scoring, Selection};
+use crate::core::error::Error;
+use crate::core::model::pool::End;
+
+/// A group is written out die by die up to this many.
+const MOST_SPELLED_OUT: i64 = 24;
+
+impl Parser<'_> {
+    /// `5d10>=8` and `d20>15`, once they are read.
+    pub(super) fn check_comparison(
+        &self,
+        left: &Node,
+        left_end: usize,
+        comparison: Comparison,
+        right: &Node,
+    ) -> Result<(), Error> {
+        let (Kind::Roll(roll), Some(number), false) = (&left.kind, right.literal(), self.in_condition) else {
+            return Ok(());
+        };
+        let sign = (left_end..).find(|&position| self.scanner.at(position) != Some(' ')).unwrap_or(left_end);
+        let (dice, test) = (self.scanner.text(left.position..left_end), self.scanner.since(left_end));
+        let (reason, readings) = if counted_dice(roll).is_none_or(|counted| counted > 1) {
+            let reason = "a comparison tests each die in Roll20, but the total in AnyDice; cs counts dice, and brackets compare the total";
+            let mut readings = vec![format!("({dice}){test}")];
+            if roll.scoring.is_none() {
+                readings.insert(0, format!("{dice}cs{}", test.trim_start().replace("==", "=")));
+            }
+            (reason.into(), readings)
+        } else if matches!(comparison, Comparison::Less | Comparison::Greater) {
+            // Directly after an explosion, the sign would be its test.
+            let space = if roll.explosion.is_some() { " " } else { "" };
+            let readings = inclusive(comparison, number).map(|test| format!("{dice}{space}{test}"));
+            (strict_reason(comparison), readings.into())
+        } else {
+            return Ok(());
+        };
+        Err(self.scanner.rewriting(sign, left.position..self.scanner.position, &reason, &readings))
+    }
+
+    /// `=<` and its like, whose first character has been read since `start`.
+    pub(super) fn check_sign(&mut self, start: usize) -> Result<(), Error> {
+        let end = std::mem::replace(&mut self.scanner.position, start);
+        let slips = [("=<", "<="), ("=>", ">="), ("< =", "<="), ("> =", ">="), ("<>", " !=")];
+        if let Some(meant) = self.scanner.eat_one_of(&slips) {
+            let reason = format!("this sign is written {}", meant.trim());
+            return Err(self.scanner.suggesting(start..self.scanner.position, &reason, &[meant]));
+        }
+        self.scanner.position = end;
+        Ok(())
+    }
+
+    /// The sign of a test, which has been read since `start`.
+    pub(super) fn check_test(&mut self, start: usize, comparison: Comparison) -> Result<(), Error> {
+        self.check_sign(start)?;
+        let sign = start..self.scanner.position;
+        match comparison {
+            Comparison::Equal if self.scanner.at(sign.end - 2) == Some('=') => {
+                Err(self.scanner.suggesting(sign, "a test is =, <= or >=", &["="]))
+            }
+            Comparison::Unequal => Err(self.scanner.error(start, "a test is =, <= or >=")),
+            Comparison::Less | Comparison::Greater => {
+                let reason = strict_reason(comparison);
+                Err(match self.signed() {
+                    Ok(number) => self.scanner.suggesting(
+                        start..self.scanner.position,
+                        &reason,
+                        &inclusive(comparison, number),
+                    ),
+                    Err(_) => self.scanner.suggesting(sign, &reason, &[format!("{comparison}=")]),
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `!=` directly after the roll that has been read since `start`.
+    pub(super) fn check_unequal(&mut self, start: usize) -> Result<(), Error> {
+        let mark = self.scanner.position;
+        if !self.scanner.eat("!=") {
+            return Ok(());
+        }
+        let dice = self.scanner.text(start..mark);
+        let mut readings = vec![format!("({dice})!=")];
+        if self.scanner.sees("=") {
+            readings = vec![format!("({dice}!)=")];
+        } else if matches!(self.scanner.peek(), Some('0'..='9' | '(')) {
+            readings.insert(0, format!("{dice}!"));
+        }
+        let reason =
+            "!= directly after a roll may explode or compare; d6!5 explodes on 5, and (d6)!=5 compares";
+        Err(self.scanner.rewriting(mark, start..self.scanner.position, reason, &readings))
+    }
+
+    /// Whether the sign that comes next starts the test of the explosion in the roll since `start`.
+    pub(super) fn is_test_after_explosion(&mut self, start: usize) -> Result<bool, Error> {
+        let sign = self.scanner.position;
+        self.scanner.eat_one_of(&COMPARISONS);
+        let sign_end = self.scanner.position;
+        self.sign();
+        let operand = self.scanner.position;
+        let compares = self.scanner.sees_dice() || self.scanner.sees("{");
+        let is_name = self.scanner.word().is_some();
+        let operand_end = self.scanner.position;
+        if self.scanner.eat("(") {
+            self.closing_bracket();
+        } else {
+            self.scanner.number()?;
+        }
+        if compares || !(is_name || self.scanner.sees_dice()) {
+            self.scanner.position = sign;
+            return Ok(!compares);
+        }
+        let (dice, written) = (self.scanner.text(start..sign), self.scanner.text(sign..sign_end));
+        let name = self.scanner.text(sign_end..operand_end);
+        let mut readings = vec![format!("({dice}){written}{name}")];
+        if operand_end > operand && operand_end == self.scanner.position {
+            readings.insert(0, format!("{dice}{written}({})", name.trim()));
+        }
+        let reason = "a sign directly after ! may test each die or compare the total; d10!>=(n) explodes on n or more, and (d10!)>=n compares";
+        Err(self.scanner.rewriting(sign, start..operand_end, reason, &readings))
+    }
+
+    /// `2d6!kh1`, whose explosion is at `place`.
+    pub(super) fn check_kept_explosion(&self, roll: &Roll, place: Range<usize>) -> Result<(), Error> {
+        let (Some(explosion), Some(Scoring::Select(_))) = (&roll.explosion, &roll.scoring) else {
+            return Ok(());
+        };
+        let reason = "extra dice stand apart in Roll20, but join their die in AnyDice; only joined dice are kept or dropped here";
+        match explosion.extra {
+            Extra::Joined => Ok(()),
+            Extra::Apart => Err(self.scanner.suggesting(place.start..place.start + 1, reason, &["!!"])),
+            Extra::Once => {
+                let one = Roll { count: Node::number(0, 1), scoring: None, ..roll.clone() };
+                let joined = format!("{}d({one})", roll.count);
+                Err(self.scanner.rewriting(place.start, roll.count.position..place.end, reason, &[joined]))
+            }
+        }
+    }
+
+    /// `3d20kh2kl1`.
+    pub(super) fn two_selections(
+        &self,
+        start: usize,
+        second_start: usize,
+        rolled: Option<i64>,
+        selections: [Selection; 2],
+    ) -> Error {
+        let in_turn = || {
+            let (mut highest, mut lowest) = (0, 0);
+            for selection in &selections {
+                let left = rolled? - highest - lowest;
+                let (end, dropped) = match selection {
+                    Selection::Keep(end, count) => (end.opposite(), (left - count.literal()?).max(0)),
+                    Selection::Drop(end, count) => (*end, count.literal()?),
+                    Selection::DropBoth { .. } => return None,
+                };
+                *(if end == End::Highest { &mut highest } else { &mut lowest }) += dropped;
+            }
+            Some(match (highest, lowest) {
+                (0, _) => format!("dl{lowest}"),
+                (_, 0) => format!("dh{highest}"),
+                _ => format!("dh{highest}dl{lowest}"),
+            })
+        };
+        let reason = "tools disagree on what two keeps mean; to apply one after the other, say how many dice go at each end, with dh and dl";
+        self.scanner.rewriting(second_start, start..self.scanner.position, reason, in_turn().as_slice())
+    }
+
+    /// `2d(1d6)`, once it is read.
+    pub(super) fn check_rolled_size(&self, roll: &Roll, faces_end: usize) -> Result<(), Error> {
+        let Faces::Rolled(Node { position, kind: Kind::Bracket(inner) }) = &roll.faces else {
+            return Ok(());
+        };
+        let Some(faces) = lone_die(inner) else {
+            return Ok(());
+        };
+        let place = roll.count.position..self.scanner.position;
+        let (before, after) = (self.scanner.text(place.start..*position), self.scanner.since(faces_end));
+        let mut name = String::from("n");
+        while self.scope.iter().any(|binding| binding.name == name) {
+            name.push('n');
+        }
+        let sized =
+            format!("{name}={}; {before}({name}){after}", self.scanner.text(position + 1..faces_end - 1));
+        let sized = if self.scanner.is_whole(&place) { sized } else { format!("({sized})") };
+        let reason = "one plain die in these brackets is a rolled size in Foundry, but that same die in AnyDice; a name rolls the size";
+        Err(self.scanner.rewriting(*position, place, reason, &[sized, format!("{before}{faces}{after}")]))
+    }
+
+    /// `{4d6+3d8}`, which has been read since `start`.
+    pub(super) fn group_of_one(&self, start: usize, member: &Node) -> Error {
+        let terms = match &member.kind {
+            Kind::Chain(first, links) if links.iter().all(|link| link.operator == Operator::Plus) => {
+                [&**first].into_iter().chain(links.iter().map(|link| &link.operand)).collect()
+            }
+            _ => vec![member],
+        };
+        let spelled_out = |term: &Node| {
+            let roll = term.plain_roll()?;
+            let count = roll.count.literal().filter(|count| (1..=MOST_SPELLED_OUT).contains(count))?;
+            Some(vec![format!("d{}", roll.faces); count as usize])
+        };
+        let dice = terms.into_iter().map(spelled_out).collect::<Option<Vec<_>>>().map(|dice| dice.concat());
+        let group = dice.filter(|dice| dice.len() > 1).map(|dice| format!("{{{}}}", dice.join(",")));
+        let reason = "a group keeps among two or more totals, where Roll20 would keep single dice; put a comma between the dice";
+        self.scanner.suggesting(start..self.scanner.position, reason, group.as_slice())
+    }
+}
+
+/// The faces of `1dF`.
+pub(super) fn lone_die(node: &Node) -> Option<&Faces> {
+    node.plain_roll().filter(|roll| roll.count.literal() == Some(1)).map(|roll| &roll.faces)
+}
+
+/// How many dice add to the roll's value, if the text shows it.
+fn counted_dice(roll: &Roll) -> Option<i64> {
+    let rolled = roll.count.literal();
+    match &roll.scoring {
+        Some(Scoring::Select(Selection::Keep(_, kept))) => {
+            [rolled, kept.literal()].into_iter().flatten().min()
+        }
+        Some(Scoring::Select(Selection::Drop(_, dropped))) => Some(rolled? - dropped.literal()?),
+        Some(Scoring::Select(Selection::DropBoth { highest, lowest })) => {
+            Some(rolled? - highest.literal()? - lowest.literal()?)
+        }
+        _ => rolled,
+    }
+}
+
+fn strict_reason(sign: Comparison) -> String {
+    format!("{sign} includes the number in Roll20, but not in Foundry; write {sign}=")
+}
+
+/// `>=7` and `>=8` for `>7`.
+fn inclusive(sign: Comparison, number: i64) -> [String; 2] {
+    let next = if sign == Comparison::Less { number - 1 } else { number + 1 };
+    [number, next].map(|number| format!("{sign}={number}"))
+}

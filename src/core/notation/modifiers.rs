@@ -1,0 +1,134 @@
+//! Reads what may follow a die's faces: rerolls, explosions, clamps, keeps and successes.
+
+use super::parser::{COMPARISONS, Parser};
+use super::syntax::{Clamp, Comparison, Explosion, Extra, Node, Reroll, Scoring, Selection, Test};
+use crate::core::error::Error;
+use crate::core::model::pool::End;
+
+impl Parser<'_> {
+    pub(super) fn reroll(&mut self) -> Result<Option<Reroll>, Error> {
+        Ok(if self.scanner.eat_spaced("ro") {
+            Some(Reroll::Once(self.test()?))
+        } else if self.scanner.eat_spaced("rr") {
+            Some(Reroll::Always(self.test()?))
+        } else {
+            None
+        })
+    }
+
+    pub(super) fn explosion(&mut self, roll_start: usize) -> Result<Option<Explosion>, Error> {
+        self.check_unequal(roll_start)?;
+        if !self.scanner.eat("!") {
+            return Ok(None);
+        }
+        self.check_unequal(roll_start)?;
+        let extra = if self.scanner.eat("!") {
+            Extra::Joined
+        } else if self.scanner.eat("o") {
+            Extra::Once
+        } else {
+            Extra::Apart
+        };
+        let has_test = match self.scanner.peek() {
+            Some('0'..='9' | '(') => true,
+            Some('<' | '>' | '=' | '≤' | '≥') => self.is_test_after_explosion(roll_start)?,
+            _ => false,
+        };
+        Ok(Some(Explosion { extra, test: if has_test { Some(self.test()?) } else { None } }))
+    }
+
+    pub(super) fn clamp(&mut self) -> Result<Clamp, Error> {
+        let start = self.scanner.position;
+        let min = if self.scanner.eat_spaced("min") { Some(self.signed()?) } else { None };
+        let max = if self.scanner.eat_spaced("max") { Some(self.signed()?) } else { None };
+        if min.zip(max).is_some_and(|(min, max)| min > max) {
+            return Err(self.scanner.error(start, "no face is left between this min and max"));
+        }
+        Ok(Clamp { min, max })
+    }
+
+    /// `rolled` is the number of dice, if it is written out.
+    pub(super) fn scoring(&mut self, rolled: Option<i64>) -> Result<Option<Scoring>, Error> {
+        if !self.scanner.eat_spaced("cs") {
+            return Ok(self.selection(rolled)?.map(Scoring::Select));
+        }
+        let success = self.test()?;
+        let failure = if self.scanner.eat("f") { Some(self.test()?) } else { None };
+        Ok(Some(Scoring::Successes { success, failure }))
+    }
+
+    pub(super) fn selection(&mut self, rolled: Option<i64>) -> Result<Option<Selection>, Error> {
+        let start = self.scanner.position;
+        let Some(first) = self.keep_or_drop()? else {
+            return Ok(None);
+        };
+        let second_start = self.scanner.position;
+        match (first, self.keep_or_drop()?) {
+            (first, None) => Ok(Some(first)),
+            (Selection::Drop(End::Highest, highest), Some(Selection::Drop(End::Lowest, lowest)))
+            | (Selection::Drop(End::Lowest, lowest), Some(Selection::Drop(End::Highest, highest))) => {
+                Ok(Some(Selection::DropBoth { highest, lowest }))
+            }
+            (first, Some(second)) => Err(self.two_selections(start, second_start, rolled, [first, second])),
+        }
+    }
+
+    fn keep_or_drop(&mut self) -> Result<Option<Selection>, Error> {
+        type Make = fn(Node) -> Selection;
+        const SPELLINGS: [(&str, Make); 4] = [
+            ("kh", |count| Selection::Keep(End::Highest, count)),
+            ("kl", |count| Selection::Keep(End::Lowest, count)),
+            ("dh", |count| Selection::Drop(End::Highest, count)),
+            ("dl", |count| Selection::Drop(End::Lowest, count)),
+        ];
+        let start = self.scanner.position;
+        if let Some(make) = self.scanner.eat_one_of(&SPELLINGS) {
+            return Ok(Some(make(self.amount()?.unwrap_or(Node::number(start, 1)))));
+        }
+        let keeps = self.scanner.eat("k");
+        if !keeps && !self.scanner.eat("d") {
+            return Ok(None);
+        }
+        let Some(count) = self.amount()? else {
+            let reason = "this needs a number of dice, or h or l to say which one";
+            let spelled_out = if keeps { ["kh", "kl"] } else { ["dl", "dh"] };
+            return Err(self.scanner.suggesting(start..start + 1, reason, &spelled_out));
+        };
+        Ok(Some(if keeps {
+            Selection::Keep(End::Highest, count)
+        } else {
+            Selection::Drop(End::Lowest, count)
+        }))
+    }
+
+    /// Reads digits, or brackets that hold no dice, if either comes next.
+    pub(super) fn amount(&mut self) -> Result<Option<Node>, Error> {
+        let (start, rolls) = (self.scanner.position, self.seen.rolls);
+        if !self.scanner.sees("(") {
+            return Ok(self.scanner.digits()?.map(|number| Node::number(start, number)));
+        }
+        let bracket = self.bracket()?;
+        if self.seen.rolls > rolls {
+            let reason = "these brackets may hold no dice; name the roll first, as in k=d4; 6d6kh(k)";
+            return Err(self.scanner.error(start, reason));
+        }
+        Ok(Some(bracket))
+    }
+
+    fn test(&mut self) -> Result<Test, Error> {
+        let start = self.scanner.position;
+        let sign = self.scanner.eat_one_of(&COMPARISONS);
+        if let Some(comparison) = sign {
+            self.check_test(start, comparison)?;
+        } else if !matches!(self.scanner.peek(), Some('0'..='9' | '+' | '-' | '(')) {
+            let reason = "a test such as >=5 is missing; a shell takes < and > for itself, so put the expression in quotes";
+            return Err(self.scanner.suggesting(start..start, reason, &["=", ">=5"]));
+        }
+        self.check_test_number()?;
+        let number = match self.amount()? {
+            Some(number) => number,
+            None => Node::number(self.scanner.position, self.signed()?),
+        };
+        Ok(Test { comparison: sign.unwrap_or(Comparison::Equal), number })
+    }
+}

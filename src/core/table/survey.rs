@@ -1,0 +1,288 @@
+//! What can be told of an expression's values without working any table out.
+
+use super::extent::{Extent, OPEN};
+use super::ranks::{Alike, Ranks};
+use super::roll::{Successes, matching};
+use crate::core::model::pool::{End, Keep};
+use crate::core::notation::syntax::{
+    Block, Extra, Faces, Function, Kind, Node, Operator, Reroll, Roll, Scoring, Selection, Test,
+};
+
+/// A name's values beyond ± this are surveyed apart, so that `if(r>9, 9, r)` is seen to have an end.
+const FAR_OUT: i128 = 1 << 40;
+/// Each name that is surveyed in parts multiplies the work.
+const MOST_PARTED_NAMES: u32 = 3;
+
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub extent: Extent,
+    pub growth: Growth,
+    /// No way to roll it has a chance below 1 over this.
+    rarity: f64,
+}
+
+/// For every p ≥ 1, the norm E[|X|^p]^(1/p) is at most `scale` · p^`degree`.
+#[derive(Clone, Copy)]
+pub struct Growth {
+    pub scale: f64,
+    pub degree: f64,
+}
+
+pub struct Survey<'a> {
+    scope: Vec<(&'a str, Outline)>,
+    parted_names: u32,
+}
+
+impl Growth {
+    const UNKNOWN: Self = Self { scale: f64::INFINITY, degree: 0.0 };
+
+    /// Minkowski's inequality.
+    fn plus(self, other: Self) -> Self {
+        Self { scale: self.scale + other.scale, degree: self.degree.max(other.degree) }
+    }
+
+    /// Cauchy and Schwarz: the p-norm of a product is at most the product of the 2p-norms.
+    fn times(self, other: Self) -> Self {
+        let degree = self.degree + other.degree;
+        let doubling = if self.degree.min(other.degree) > 0.0 { degree.exp2() } else { 1.0 };
+        Self { scale: self.scale * other.scale * doubling, degree }
+    }
+}
+
+impl From<Extent> for Outline {
+    fn from(extent: Extent) -> Self {
+        Self::new(extent, Growth::UNKNOWN, 1.0)
+    }
+}
+
+impl Outline {
+    fn new(extent: Extent, growth: Growth, rarity: f64) -> Self {
+        let bound = Growth { scale: (extent.magnitude() as f64).max(1.0), degree: 0.0 };
+        Self { extent, growth: if extent.magnitude() < OPEN { bound } else { growth }, rarity }
+    }
+
+    /// Something that is no larger than its `parts` together.
+    fn of_parts(extent: Extent, parts: &[Self]) -> Self {
+        let growth = parts.iter().map(|part| part.growth).reduce(Growth::plus).unwrap_or(Growth::UNKNOWN);
+        Self::new(extent, growth, parts.iter().map(|part| part.rarity).product())
+    }
+
+    fn apply(self, operator: Operator, other: Self) -> Self {
+        let extent = self.extent.apply(operator, other.extent);
+        match operator {
+            Operator::Times => Self::new(extent, self.growth.times(other.growth), self.rarity * other.rarity),
+            _ => Self::of_parts(extent, &[self, other]),
+        }
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(scope: impl IntoIterator<Item = (&'a str, Extent)>) -> Self {
+        Self { scope: scope.into_iter().map(|(name, value)| (name, value.into())).collect(), parted_names: 0 }
+    }
+
+    pub fn node(&mut self, node: &'a Node) -> Outline {
+        match &node.kind {
+            Kind::Number(number) => Extent::at(*number).into(),
+            Kind::Name(name) => self
+                .scope
+                .iter()
+                .rfind(|(bound, _)| bound == name)
+                .map_or(Extent::ALL.into(), |named| named.1),
+            Kind::Roll(roll) => {
+                let count = self.node(&roll.count);
+                self.roll(roll, count)
+            }
+            Kind::Group(members, selection) => {
+                let members: Vec<Outline> = members.iter().map(|member| self.node(member)).collect();
+                let dice: Vec<_> =
+                    members.iter().map(|member| Alike { each: member.extent, count: 1 }).collect();
+                let all = dice.iter().fold(dice[0].each, |all, alike| all.hull(alike.each));
+                let extent = self.selected(selection, Extent::at(members.len() as u64), all, &dice);
+                Outline::of_parts(extent, &members)
+            }
+            Kind::Bracket(inner) => self.node(inner),
+            Kind::Negated(inner) => Outline::from(Extent::at(-1)).apply(Operator::Times, self.node(inner)),
+            Kind::Chain(first, links) => {
+                let first = self.node(first);
+                links.iter().fold(first, |left, link| left.apply(link.operator, self.node(&link.operand)))
+            }
+            Kind::Call(function, arguments) => {
+                let arguments: Vec<Outline> = arguments.iter().map(|argument| self.node(argument)).collect();
+                Outline::of_parts(call(*function, &arguments), &arguments)
+            }
+            Kind::Block(block) => self.block(block),
+        }
+    }
+
+    fn block(&mut self, block: &'a Block) -> Outline {
+        let value = self.node(&block.value);
+        let is_parted = value.extent.magnitude() == OPEN && self.parted_names < MOST_PARTED_NAMES;
+        self.parted_names += u32::from(is_parted);
+        let mut body = |value: Outline| {
+            self.scope.push((&block.name, value));
+            let body = self.node(&block.body);
+            self.scope.pop();
+            body
+        };
+        let whole = body(Outline { rarity: 1.0, ..value });
+        let parts = [-Extent::at_least(FAR_OUT), Extent::new(-FAR_OUT, FAR_OUT), Extent::at_least(FAR_OUT)];
+        let parts = parts.into_iter().filter(|_| is_parted).filter_map(|part| part.overlap(value.extent));
+        let extent = parts.map(|part| body(part.into()).extent).reduce(Extent::hull).unwrap_or(whole.extent);
+        self.parted_names -= u32::from(is_parted);
+        Outline { rarity: value.rarity * whole.rarity, extent, ..whole }
+    }
+
+    pub fn roll(&mut self, roll: &'a Roll, count: Outline) -> Outline {
+        let mut die = self.die(roll);
+        let mut successes = None;
+        if let Some(Scoring::Successes { success, failure }) = &roll.scoring {
+            let tests = [Some(success), failure.as_ref()].map(|test| test.map(|test| self.matching(test)));
+            successes = Some(move |faces: Extent| match tests {
+                [Some((success, true)), failure @ (None | Some((_, true)))] => {
+                    Successes { success, failure: failure.map(|failure| failure.0) }.extent(faces)
+                }
+                [_, failure] => Extent::new(-i128::from(failure.is_some()), 1),
+            });
+        }
+        if let Some(explosion) = &roll.explosion {
+            let highest =
+                if has_written_highest_face(roll) { Extent::at(die.extent.high) } else { die.extent };
+            let again = explosion
+                .test
+                .as_ref()
+                .map_or(Some(highest), |test| self.matching(test).0.overlap(die.extent));
+            let score = successes.take_if(|_| explosion.extra != Extra::Joined);
+            let scored = |faces: Extent| score.map_or(faces, |score| score(faces));
+            let explosions =
+                if explosion.extra == Extra::Once { Extent::new(0, 1) } else { Extent::at_least(0) };
+            let extent = scored(die.extent) + again.map_or(Extent::at(0), |again| explosions * scored(again));
+            // The number of rolls is geometric: its p-th moment is at most p! over the p-th power of the chance to stop.
+            die = match explosion.extra {
+                Extra::Once => Outline::of_parts(extent, &[die, die]),
+                _ => Outline::new(
+                    extent,
+                    die.growth.times(Growth { scale: die.rarity, degree: 1.0 }),
+                    f64::INFINITY,
+                ),
+            };
+        }
+        if let Some(score) = successes {
+            die = Outline::new(score(die.extent), die.growth, die.rarity);
+        }
+        let numbers = count.extent.overlap(Extent::at_least(0)).unwrap_or(Extent::at(0));
+        let sum = match &roll.scoring {
+            Some(Scoring::Select(selection)) => self.selected(selection, numbers, die.extent, &[]),
+            _ => numbers * die.extent,
+        };
+        let rarity = count.rarity * die.rarity.powf(numbers.high as f64);
+        Outline::new(sum, count.growth.times(die.growth), rarity)
+    }
+
+    fn die(&mut self, roll: &'a Roll) -> Outline {
+        let mut die = match &roll.faces {
+            Faces::Numbered(size) => {
+                let size = self.node(size);
+                let ways = if size.extent.high < OPEN { size.extent.high as f64 } else { f64::INFINITY };
+                Outline::new(Extent::new(1, size.extent.high.max(1)), size.growth, ways)
+            }
+            Faces::Fudge => Outline::new(Extent::new(-1, 1), Growth::UNKNOWN, 3.0),
+            Faces::Listed(items) => {
+                let items = items
+                    .iter()
+                    .filter(|item| item.weight > 0)
+                    .map(|item| (Extent::new(item.first.into(), item.last.into()), item.weight));
+                let ways = items.clone().map(|(faces, weight)| faces.len() * weight as f64).sum();
+                Outline::new(
+                    items.map(|item| item.0).reduce(Extent::hull).unwrap_or(Extent::at(0)),
+                    Growth::UNKNOWN,
+                    ways,
+                )
+            }
+            Faces::Rolled(node) => self.node(node),
+        };
+        match roll.reroll {
+            None => {}
+            Some(Reroll::Once(_)) => die = Outline::of_parts(die.extent, &[die, die]),
+            Some(Reroll::Always(_)) => {
+                die = Outline::new(
+                    die.extent,
+                    die.growth.times(Growth { scale: die.rarity, degree: 0.0 }),
+                    die.rarity,
+                )
+            }
+        }
+        let (min, max) = (roll.clamp.min.map_or(-OPEN, i128::from), roll.clamp.max.map_or(OPEN, i128::from));
+        let extent = Extent::new(die.extent.low.clamp(min, max), die.extent.high.clamp(min, max));
+        let limits = roll.clamp.min.into_iter().chain(roll.clamp.max).map(|limit| Extent::at(limit).into());
+        Outline::of_parts(extent, &limits.chain([die]).collect::<Vec<_>>())
+    }
+
+    /// Of `rolled` dice that lie in `each`. A group's `members` may tell more.
+    fn selected(
+        &mut self,
+        selection: &'a Selection,
+        rolled: Extent,
+        each: Extent,
+        members: &[Alike<Extent>],
+    ) -> Extent {
+        let mut amount = |node| self.node(node).extent;
+        let (kept, dropped_above) = match selection {
+            Selection::Keep(end, kept) => {
+                let kept = amount(kept);
+                let kept = Extent::new(kept.low.min(rolled.low), kept.high.min(rolled.high));
+                (kept, if *end == End::Highest { Extent::at(0) } else { rolled + -kept })
+            }
+            Selection::Drop(end, dropped) => {
+                let dropped = amount(dropped);
+                (rolled + -dropped, if *end == End::Highest { dropped } else { Extent::at(0) })
+            }
+            Selection::DropBoth { highest, lowest } => {
+                let highest = amount(highest);
+                (rolled + -highest + -amount(lowest), highest)
+            }
+        };
+        let kept = kept.overlap(Extent::new(0, rolled.high)).unwrap_or(Extent::at(0));
+        match [kept, dropped_above, rolled + -kept + -dropped_above]
+            .map(|number| u64::try_from(number.value()?).ok())
+        {
+            [Some(kept), Some(above), Some(below)] if !members.is_empty() => {
+                Ranks { below, kept, above }.extent(members)
+            }
+            _ => kept * each,
+        }
+    }
+
+    /// The faces that may match, and whether they all do.
+    fn matching(&mut self, test: &'a Test) -> (Extent, bool) {
+        let number = self.node(&test.number).extent;
+        (matching(test.comparison, number), number.value().is_some())
+    }
+}
+
+fn has_written_highest_face(roll: &Roll) -> bool {
+    matches!(
+        roll.faces,
+        Faces::Fudge | Faces::Listed(_) | Faces::Numbered(Node { kind: Kind::Number(_), .. })
+    ) && !matches!(roll.reroll, Some(Reroll::Always(_)))
+}
+
+fn call(function: Function, arguments: &[Outline]) -> Extent {
+    let extent = |index: usize| arguments[index].extent;
+    let one_of = |end| {
+        let dice: Vec<_> =
+            arguments.iter().map(|argument| Alike { each: argument.extent, count: 1 }).collect();
+        Ranks::keeping(Keep { end, count: 1 }, dice.len() as u64).extent(&dice)
+    };
+    match function {
+        Function::Max => one_of(End::Highest),
+        Function::Min => one_of(End::Lowest),
+        Function::Abs => extent(0).abs(),
+        Function::Mod => extent(0).modulo(extent(1)),
+        Function::Floor => extent(0).apply(Operator::Divide, extent(1)),
+        Function::Ceil => -(-extent(0)).apply(Operator::Divide, extent(1)),
+        Function::If => {
+            extent(0).value().map_or(extent(1).hull(extent(2)), |holds| extent(2 - holds as usize))
+        }
+    }
+}
