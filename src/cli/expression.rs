@@ -24,6 +24,17 @@ pub fn parse(text: &str) -> Result<Dice, Refusal> {
             } else {
                 format!("\n  try {}", remedies.join(" or "))
             };
+            let reason = match crate::core::bound_on_total(text, position) {
+                Some(sums) => format!(
+                    "{reason}; or leave it out and ask for the total with {}",
+                    match sums.into_inner() {
+                        (i128::MIN, most) => format!("--at-most {most}"),
+                        (least, i128::MAX) => format!("--at-least {least}"),
+                        (sum, _) => format!("--target {sum}"),
+                    }
+                ),
+                None => reason,
+            };
             Refusal::bad_input(format!("{reason}\n{}{advice}", with_caret(text, position)))
         }
         other => other.into(),

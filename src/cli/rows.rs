@@ -19,6 +19,9 @@ pub fn print(request: &Request, listing: Listing, out: Stdout) -> Result<()> {
     let writer =
         Writer::new(request.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
     let mut printer = Printer { request, writer };
+    if let Some(last) = listing.cuts.last.or(listing.cuts.first) {
+        super::message::say(format_args!("stopped at {last}"));
+    }
     listing.pour(&mut printer)?;
     printer.writer.finish()
 }

@@ -19,10 +19,10 @@ pub fn print(request: &Request, summary: &Summary, out: Stdout) -> Result<()> {
         [Unit::Fraction] => Unit::Fraction.cell(moment, precision),
         _ => Answer::places(moment, places).map(|rounded| Cell::Number(rounded.padded_text(padding))),
     };
-    let total = if summary.total.is_too_long_to_write() {
-        Cell::Text(summary.total.to_string().into())
-    } else {
-        Cell::Count(summary.total.digits())
+    let total = match &summary.total {
+        Some(total) if total.is_too_long_to_write() => Cell::Text(total.to_string().into()),
+        Some(total) => Cell::Count(total.digits()),
+        None => Cell::Number("null".into()),
     };
     let [p5, p25, median, p75, p95] = summary.percentiles.map(Cell::Integer);
     let named_cells = [

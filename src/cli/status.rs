@@ -49,7 +49,7 @@ impl From<Error> for Refusal {
 impl From<&Error> for Status {
     fn from(error: &Error) -> Self {
         match error {
-            Error::PastLimit { .. } | Error::OutOfMemory { .. } => Self::PastLimit,
+            Error::Undecided { .. } | Error::PastLimit { .. } | Error::OutOfMemory { .. } => Self::PastLimit,
             _ => Self::BadInput,
         }
     }

@@ -30,6 +30,11 @@ pub fn check(args: Args) -> Result<Invocation, Refusal> {
         return Ok(Invocation::Batch(Batch { path, faces, modulus: args.modulus, unit: units[0], settings }));
     }
     let dice = dice(&args)?;
+    let units = if args.units.is_none() && !dice.has_counts() && args.modulus.is_none() {
+        vec![Unit::Probability]
+    } else {
+        units
+    };
     let question = question(&args, units[0])?;
     check_printing(&args, &question, &units)?;
     Ok(Invocation::Single(Box::new(Request { dice, question, units, modulus: args.modulus, settings })))

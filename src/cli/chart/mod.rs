@@ -37,7 +37,7 @@ pub fn draw(dice: &Dice, histogram: &Histogram, screen: Screen) -> Result<String
         format!("mean {}", histogram.mean.places(SUMMARY_PLACES)?.plain_text()),
         format!("std dev {}", histogram.variance.root_places(SUMMARY_PLACES)?.plain_text()),
         format!("range {} to {}", dice.sums().start(), dice.sums().end()),
-        rolls(dice.total()),
+        dice.total().map_or("no count".into(), rolls),
     ];
     Ok([heading, rows, screen.wrap(&summary, separator)].map(|lines| lines.join("\n") + "\n").join("\n"))
 }
