@@ -7,6 +7,7 @@ mod chart;
 mod command_line;
 mod enumeration;
 mod expect;
+mod games;
 mod huge_pools;
 mod known_values;
 mod landing;
