@@ -9,14 +9,15 @@
 //! let ability: Dice = "4d6kh3".parse()?;
 //! let query = Query::new(&ability);
 //!
-//! assert_eq!(query.count(18..=18)?.to_string(), "21");
+//! assert_eq!(query.count(18..=18)?, 21);
 //! assert_eq!(query.chance(15..)?.to_percent(4), "23.15");
-//! assert_eq!(query.stats()?.mean.to_places(2), "12.24");
+//! assert_eq!(format!("{:.2}", query.stats()?.mean), "12.24");
 //! assert_eq!(query.rows(..)?.count(), 16);
 //! # Ok::<(), dice_sum::Error>(())
 //! ```
 //!
-//! The default feature `cli` builds the `dice-sum` command; a library user can turn it off.
+//! The default feature `cli` builds the `dice-sum` command; a library user can turn it off. The
+//! feature `bigint` converts a [`Count`] to the `BigUint` of `num-bigint`.
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -25,4 +26,6 @@ pub mod cli;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod core;
 
-pub use crate::core::{Count, Cumulative, Dice, Error, Method, Modulus, Query, Ratio, Row, Rows, Stats};
+pub use crate::core::{
+    Count, Cumulative, Dice, Error, Event, LandOn, Method, Modulus, Query, Ratio, Rounded, Row, Rows, Stats,
+};

@@ -17,7 +17,7 @@ pub enum Error {
     #[error("the number of dice must be from 0 to 10^18")]
     DiceOutOfRange,
 
-    /// No faces, or more than 10^18.
+    /// No faces, or more than 10^18; or a listed face or weight beyond ±10^18.
     #[error("the number of faces must be from 1 to 10^18")]
     FacesOutOfRange,
 
@@ -64,6 +64,10 @@ pub enum Error {
     /// Landing on a total was asked of dice that can make 0 or less.
     #[error("to land on a total, every sum of the dice must be positive")]
     SumsNotPositive,
+
+    /// A percentile that is not above 0 and up to 100.
+    #[error("a percentile must be above 0, and 100 at most")]
+    PercentileOutOfRange,
 
     /// The estimated work, memory or output is past a limit. No work has been done.
     #[error("this would take {estimate}, and the limit is {limit}")]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::arith::padding::pad_whole;
+
 /// A way to count. All give the same answers, at very different costs.
 ///
 /// ```
@@ -48,6 +50,6 @@ impl Method {
 
 impl fmt::Display for Method {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
+        pad_whole(formatter, self.name())
     }
 }

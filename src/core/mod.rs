@@ -34,12 +34,14 @@ mod table;
 pub mod trials;
 
 // The library.
+pub use arith::count::Count;
 pub use arith::modulus::Modulus;
 pub use arith::ratio::Ratio;
+pub use arith::rounding::Rounded;
 pub use dice::Dice;
 pub use error::Error;
 pub use method::Method;
-pub use query::{Count, Query, Row, Rows, Stats};
+pub use query::{Event, LandOn, Query, Row, Rows, Stats};
 pub use stream::Cumulative;
 
 // What the command line needs besides: questions that are priced before they run, what they give,

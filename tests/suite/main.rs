@@ -11,6 +11,7 @@ mod games;
 mod huge_pools;
 mod known_values;
 mod landing;
+mod library;
 mod limits;
 mod manual;
 mod notation;

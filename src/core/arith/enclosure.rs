@@ -61,6 +61,12 @@ pub trait Enclose {
         round_to_places(self, places, 2 * places, |value| value.root_places(places))
     }
 
+    /// For a number that is not negative.
+    fn nearest_f64(&self) -> Result<f64, Self::Failure> {
+        let digits = f64::DIGITS as usize;
+        refine(self, digits, digits + TIE_DIGITS, Scaled::nearest_f64, Scaled::nearest_f64)
+    }
+
     fn compare(&self, other: &Scaled) -> Result<Ordering, Self::Failure> {
         let last = other.numerator.bits() as usize / 3 + TIE_DIGITS;
         refine(self, 1, last, |value| value.compare(other), |_| Ordering::Equal)

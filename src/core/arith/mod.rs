@@ -3,6 +3,7 @@
 pub mod ball;
 pub mod binomial;
 pub mod bounds;
+pub mod count;
 pub mod digits;
 pub mod enclosure;
 pub mod fraction;
@@ -10,6 +11,7 @@ pub mod linear_step;
 pub mod modulus;
 pub mod natural;
 pub mod ntt;
+pub mod padding;
 pub mod polynomial;
 pub mod powers;
 pub mod prime_field;

@@ -1,27 +1,34 @@
 //! The library's exact ratio: a chance, a mean or a variance.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
 use num_bigint::{BigInt, Sign};
 
+use super::count::Count;
 use super::enclosure::Enclose;
 use super::fraction::Fraction;
 use super::natural::Natural;
-use super::powers::Powers;
-use super::rounding::Rounded;
+use super::padding::pad_number;
+use super::powers::{Power, Powers};
+use super::rounding::{Rounded, Scaled};
 use super::share::Share;
 
-/// An exact ratio of whole numbers. It displays in lowest terms, and rounds only when asked.
+/// An exact ratio of whole numbers. It displays in lowest terms, or rounded half to even at so many
+/// places if a precision is given.
 ///
 /// ```
-/// use dice_sum::{Dice, Query};
+/// use dice_sum::{Dice, Query, Ratio};
 ///
 /// let chance = Query::new(&Dice::new(8, 6)?).chance(30..)?;
 /// assert_eq!(chance.to_string(), "638543/1679616");
 /// assert_eq!(chance.to_significant(6), "0.380172");
 /// assert_eq!(chance.to_percent(3), "38");
 /// assert_eq!(chance.to_places(4), "0.3802");
+/// assert_eq!(format!("{chance:.4}"), "0.3802");
+/// assert_eq!(chance.to_f64(), 638543.0 / 1679616.0);
+/// assert!(chance.numerator() == 638_543 && chance < Ratio::new(2, 5).unwrap());
 /// # Ok::<(), dice_sum::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -32,14 +39,49 @@ pub struct Ratio {
 }
 
 impl Ratio {
-    pub(crate) fn new(numerator: Natural, denominator: Arc<Powers>) -> Self {
+    /// None if the denominator is 0.
+    pub fn new(numerator: i128, denominator: u128) -> Option<Self> {
+        let whole = Power { base: denominator.into(), exponent: 1 };
+        (denominator > 0).then(|| Self::signed(&numerator.into(), Powers::from_iter([whole])))
+    }
+
+    /// Whether it is below 0, as a mean can be.
+    pub fn is_negative(&self) -> bool {
+        self.negative
+    }
+
+    /// In lowest terms, and without the sign.
+    pub fn numerator(&self) -> Count {
+        Count(Fraction::in_lowest_terms(self.magnitude()).numerator)
+    }
+
+    /// In lowest terms.
+    pub fn denominator(&self) -> Count {
+        Count(Fraction::in_lowest_terms(self.magnitude()).denominator)
+    }
+
+    /// The nearest float; 0 for a ratio below about 2.5e-324.
+    pub fn to_f64(&self) -> f64 {
+        let Ok(magnitude) = self.magnitude().nearest_f64();
+        if self.negative { -magnitude } else { magnitude }
+    }
+
+    fn value(&self) -> Scaled {
+        let magnitude = self.magnitude().exact().expect("a share is exact");
+        Scaled {
+            numerator: if self.negative { -magnitude.numerator } else { magnitude.numerator },
+            ..magnitude
+        }
+    }
+
+    pub(crate) fn share(numerator: Natural, denominator: Arc<Powers>) -> Self {
         Self { negative: false, numerator, denominator }
     }
 
     pub(crate) fn signed(numerator: &BigInt, denominator: Powers) -> Self {
         Self {
             negative: numerator.sign() == Sign::Minus,
-            ..Self::new(numerator.magnitude().into(), denominator.into())
+            ..Self::share(numerator.magnitude().into(), denominator.into())
         }
     }
 
@@ -77,7 +119,31 @@ impl Ratio {
 
 impl fmt::Display for Ratio {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(places) = formatter.precision() {
+            let Ok(rounded) = self.magnitude().places(places);
+            return pad_number(formatter, &self.with_sign(rounded).padded_text(places));
+        }
         let sign = if self.negative { "-" } else { "" };
         formatter.pad(&format!("{sign}{}", Fraction::in_lowest_terms(self.magnitude())))
     }
 }
+
+impl Ord for Ratio {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.value().compare(&other.value())
+    }
+}
+
+impl PartialOrd for Ratio {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Ratio {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Ratio {}

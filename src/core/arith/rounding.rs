@@ -1,12 +1,14 @@
 //! Rounding half to even, and the text of rounded numbers.
 
 use std::cmp::Ordering;
+use std::fmt;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
 use super::bounds::Mantissa;
+use super::padding::pad_number;
 
 /// Below 10 to this power, a number is printed with an exponent.
 const LOWEST_PLAIN_EXPONENT: i128 = -4;
@@ -19,8 +21,20 @@ pub struct Scaled<T = BigInt> {
     pub exponent: i128,
 }
 
-/// A decimal number with few digits, though it may be very large or small.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A decimal that was correctly rounded from an exact value. It may lie far below any float.
+///
+/// It displays as the command prints a probability, or to so many places if a precision is given.
+///
+/// ```
+/// use dice_sum::{Dice, Query};
+///
+/// let dice = Dice::new(1_000_000_000, 6)?;
+/// let tail = Query::new(&dice).probability(..=1_000_000_000, 3)?;
+/// assert_eq!(tail.to_string(), "4.13e-778151251");
+/// assert_eq!((tail.to_f64(), tail.log10().round()), (0.0, -778_151_250.0));
+/// # Ok::<(), dice_sum::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rounded {
     sign: &'static str,
     /// Without trailing zeros, so none for 0.
@@ -88,6 +102,16 @@ impl Scaled {
         Rounded::new(&nearest(numerator, denominator), -(places as i128))
     }
 
+    /// The nearest float. The number must not be negative.
+    pub fn nearest_f64(self) -> f64 {
+        // No float, and no tie between two, has this many digits. So a last 1 can stand for all that follow.
+        const DIGITS: i128 = 800;
+        let exponent = self.clone().significant(1).exponent - DIGITS;
+        let Self { numerator, denominator, .. } = self.in_units_of(exponent);
+        let (digits, rest) = numerator.div_rem(&denominator);
+        Rounded::new(&(digits * 10u8 + u8::from(rest.is_positive())), exponent - 1).to_f64()
+    }
+
     /// The square root, to so many places after the point; 0 for a negative number.
     pub fn root_places(self, places: usize) -> Rounded {
         let Self { numerator, denominator, .. } = self.in_units_of(-2 * places as i128);
@@ -108,10 +132,10 @@ impl From<&Rounded> for Scaled {
 }
 
 impl Rounded {
-    pub const ZERO: Self = Self { sign: "", digits: String::new(), exponent: 0 };
+    pub(crate) const ZERO: Self = Self { sign: "", digits: String::new(), exponent: 0 };
 
     /// The quotient in `value` must be positive, and 10 at most.
-    pub fn significant<T: Mantissa>(value: Scaled<T>, digits: usize) -> Self {
+    pub(crate) fn significant<T: Mantissa>(value: Scaled<T>, digits: usize) -> Self {
         let Scaled { mut numerator, denominator, mut exponent } = value;
         while numerator < denominator {
             numerator = numerator * T::from(10);
@@ -135,38 +159,45 @@ impl Rounded {
     }
 
     /// Turns 1 or more into the largest number below 1 with so many digits.
-    pub fn below_one(self, digits: usize) -> Self {
+    pub(crate) fn below_one(self, digits: usize) -> Self {
         if self.exponent < 0 || self.is_zero() {
             return self;
         }
         Self { digits: "9".repeat(digits), exponent: -1, ..self }
     }
 
-    pub fn times_hundred(self) -> Self {
+    pub(crate) fn times_hundred(self) -> Self {
         Self { exponent: self.exponent + if self.is_zero() { 0 } else { 2 }, ..self }
     }
 
-    pub fn negated(self) -> Self {
+    pub(crate) fn negated(self) -> Self {
         Self { sign: if self.sign.is_empty() && !self.is_zero() { "-" } else { "" }, ..self }
     }
 
-    pub fn is_zero(&self) -> bool {
+    pub(crate) fn is_zero(&self) -> bool {
         self.digits.is_empty()
     }
 
-    /// The logarithm of the magnitude, for drawing and guessing: it may lie far below any float.
+    /// The nearest float.
+    pub fn to_f64(&self) -> f64 {
+        format!("{}0.{}e{}", self.sign, self.digits, self.exponent + 1)
+            .parse()
+            .expect("that is a float's text")
+    }
+
+    /// The logarithm of the magnitude, which orders and draws numbers that are too small for a float.
     pub fn log10(&self) -> f64 {
         format!("0.{}", self.digits).parse().map_or(f64::NEG_INFINITY, f64::log10)
             + (self.exponent + 1) as f64
     }
 
     /// `0.25`, and `2.5e-05` where the zeros would be hard to count.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         if self.exponent >= LOWEST_PLAIN_EXPONENT { self.plain_text() } else { self.scientific_text() }
     }
 
     /// Always with an exponent. The number must not be 0.
-    pub fn scientific_text(&self) -> String {
+    pub(crate) fn scientific_text(&self) -> String {
         let (first, rest) = self.digits.split_at(1);
         let point = if rest.is_empty() { "" } else { "." };
         let minus = if self.exponent < 0 { "-" } else { "" };
@@ -174,12 +205,12 @@ impl Rounded {
     }
 
     /// Never with an exponent.
-    pub fn plain_text(&self) -> String {
+    pub(crate) fn plain_text(&self) -> String {
         self.padded_text(0)
     }
 
     /// Never with an exponent, and with zeros up to so many places after the point.
-    pub fn padded_text(&self, places: usize) -> String {
+    pub(crate) fn padded_text(&self, places: usize) -> String {
         let (whole_digits, zeros) =
             ((self.exponent + 1).max(0) as usize, (-1 - self.exponent).max(0) as usize);
         let (whole, fraction) = self.digits.split_at(whole_digits.min(self.digits.len()));
@@ -188,6 +219,13 @@ impl Rounded {
         let after_whole = repeat(whole_digits.max(1) - whole.len());
         let padding = repeat(places.saturating_sub(zeros + fraction.len()));
         [self.sign, whole, &after_whole, point, &repeat(zeros), fraction, &padding].concat()
+    }
+}
+
+impl fmt::Display for Rounded {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let text = formatter.precision().map(|places| Scaled::from(self).places(places).padded_text(places));
+        pad_number(formatter, &text.unwrap_or_else(|| self.text()))
     }
 }
 

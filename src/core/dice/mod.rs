@@ -1,12 +1,16 @@
 //! What is rolled: as it was written, and as the kernels need it.
 
+mod building;
+
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use num_bigint::BigInt;
 
+use super::arith::padding::pad_whole;
 use super::arith::powers::Powers;
 use super::arith::rounding::Scaled;
 use super::cost::Limits;
@@ -64,13 +68,17 @@ pub enum Worked<'a> {
 impl Dice {
     /// `count` dice, from 0 to 10^18, with faces numbered 1 to `faces`, at most 10^18.
     pub fn new(count: u64, faces: u64) -> Result<Self, Error> {
+        if count <= MAX_NUMBER && !(1..=MAX_NUMBER).contains(&faces) {
+            return Err(Error::FacesOutOfRange);
+        }
+        Self::rolling(count, Faces::Numbered(Node::number(0, faces as i64)))
+    }
+
+    fn rolling(count: u64, faces: Faces) -> Result<Self, Error> {
         if count > MAX_NUMBER {
             return Err(Error::DiceOutOfRange);
         }
-        if !(1..=MAX_NUMBER).contains(&faces) {
-            return Err(Error::FacesOutOfRange);
-        }
-        let roll = Roll::plain(Node::number(0, count as i64), Faces::Numbered(Node::number(0, faces as i64)));
+        let roll = Roll::plain(Node::number(0, count as i64), faces);
         let tree = Node { position: 0, kind: Kind::Roll(Box::new(roll)) };
         Self::checked(Expression {
             tree,
@@ -209,7 +217,7 @@ impl FromStr for Dice {
 
 impl fmt::Display for Dice {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.expression.tree.to_string())
+        pad_whole(formatter, &self.expression.tree.to_string())
     }
 }
 
@@ -226,3 +234,9 @@ impl PartialEq for Dice {
 }
 
 impl Eq for Dice {}
+
+impl Hash for Dice {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.to_string().hash(state);
+    }
+}

@@ -75,7 +75,7 @@ impl Answer {
     /// A chance that is known without the number of all rolls.
     pub(super) fn fraction(numerator: u128, denominator: u8) -> Self {
         let denominator = std::iter::once(Power { base: denominator.into(), exponent: 1 }).collect();
-        Self::Exact(Ratio::new(numerator.into(), Arc::new(denominator)))
+        Self::Exact(Ratio::share(numerator.into(), Arc::new(denominator)))
     }
 
     /// `over_total` matters only to [`Form::Residue`].

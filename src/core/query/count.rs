@@ -1,60 +1,15 @@
-//! One count: the rolls that make a sum, or any sum in a range.
+//! One answer about an event, in each of its forms.
 
-use std::cmp::Ordering;
-use std::fmt;
-use std::ops::{RangeBounds, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use super::{Answer, Form, Prepared, Query, Subject, inclusive};
-use crate::core::arith::natural::Natural;
+use super::{Answer, Event, Figure, Form, Prepared, Query, Subject};
+use crate::core::arith::count::Count;
 use crate::core::arith::ratio::Ratio;
+use crate::core::arith::rounding::Rounded;
 use crate::core::error::Error;
 
-/// A number of rolls, of any length. It displays all its digits, in linear time.
-///
-/// ```
-/// use dice_sum::{Dice, Query};
-///
-/// let count = Query::new(&Dice::new(30, 30)?).count(500..=500)?;
-/// assert_eq!(count.to_string(), "1319186227454333254490768998141738589030871");
-/// assert_eq!(count.to_u128(), None);
-/// # Ok::<(), dice_sum::Error>(())
-/// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Count(pub(crate) Natural);
-
-impl Count {
-    /// The count, if it fits. One under a modulus always does.
-    pub fn to_u128(&self) -> Option<u128> {
-        self.0.view().to_u128()
-    }
-}
-
-impl Ord for Count {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.view().cmp(&other.0.view())
-    }
-}
-
-impl PartialOrd for Count {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl fmt::Display for Count {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.view().fmt(formatter)
-    }
-}
-
-impl fmt::Debug for Count {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "Count({self})")
-    }
-}
-
 impl Query<'_> {
-    /// The number of rolls whose sum lies in `sums`; 0 if none can.
+    /// The number of rolls whose sum lies in a range; 0 if none can. `count(..)` is that of all rolls.
     ///
     /// ```
     /// use dice_sum::{Dice, Query};
@@ -64,12 +19,11 @@ impl Query<'_> {
     /// assert_eq!(Query::new(&dice).count(..=12)?.to_u128(), Some(160));
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
-    pub fn count(&self, sums: impl RangeBounds<i128>) -> Result<Count, Error> {
-        self.run(self.prepare_count(inclusive(sums), &[Form::Count])?)
-            .map(|answer| Count(answer.into_count()))
+    pub fn count(&self, event: impl Event) -> Result<Count, Error> {
+        self.run(self.prepare(event, Form::Count)?).map(|answer| Count(answer.into_count()))
     }
 
-    /// The chance that the sum lies in `sums`.
+    /// The exact chance. It costs as much as the count; see [`Self::probability`].
     ///
     /// ```
     /// use dice_sum::{Dice, Query};
@@ -78,8 +32,40 @@ impl Query<'_> {
     /// assert_eq!(Query::new(&attack).chance(15..)?.to_string(), "319/400");
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
-    pub fn chance(&self, sums: impl RangeBounds<i128>) -> Result<Ratio, Error> {
-        self.run(self.prepare_count(inclusive(sums), &[Form::Fraction])?)?.into_ratio()
+    pub fn chance(&self, event: impl Event) -> Result<Ratio, Error> {
+        self.run(self.prepare(event, Form::Fraction)?)?.into_ratio()
+    }
+
+    /// The chance, correctly rounded to so many significant digits (at least one). It needs no exact
+    /// count, so it takes any number of dice, and exploding ones that have no fraction. Only a certain
+    /// event gives 1.
+    ///
+    /// ```
+    /// use dice_sum::{Dice, Query};
+    ///
+    /// let dice = Dice::new(1_000_000, 6)?;
+    /// assert_eq!(Query::new(&dice).probability(3_501_000.., 6)?.to_f64(), 0.279191);
+    /// # Ok::<(), dice_sum::Error>(())
+    /// ```
+    pub fn probability(&self, event: impl Event, digits: u16) -> Result<Rounded, Error> {
+        let digits = digits.max(1).into();
+        self.run(self.prepare(event, Form::Significant(digits))?)?.significant(digits)
+    }
+
+    /// The chance under the modulus: its numerator times the inverse of its denominator.
+    ///
+    /// ```
+    /// use dice_sum::{Dice, Modulus, Query};
+    ///
+    /// let die = Dice::new(1, 6)?;
+    /// assert_eq!(Query::new(&die).modulus(Modulus::new(998_244_353)?).residue(3..=3)?, 166_374_059);
+    /// # Ok::<(), dice_sum::Error>(())
+    /// ```
+    pub fn residue(&self, event: impl Event) -> Result<u64, Error> {
+        match self.run(self.prepare(event, Form::Residue)?)?.figure(Form::Residue)? {
+            Figure::Residue(residue) => Ok(residue),
+            _ => unreachable!("a form gives its own figure"),
+        }
     }
 
     /// The rolls whose sum lies in `sums`, to be given in each of `forms`.

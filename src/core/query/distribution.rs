@@ -126,7 +126,7 @@ impl Distribution {
     }
 
     pub fn exact_answer(&self, count: Natural) -> Answer {
-        Answer::Exact(Ratio::new(count, self.total.clone()))
+        Answer::Exact(Ratio::share(count, self.total.clone()))
     }
 
     /// The count of each reachable index in `window`, or the running total there.

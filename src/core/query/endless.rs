@@ -44,7 +44,7 @@ impl Unending {
 
     pub fn answer(&self, sums: RangeInclusive<i128>) -> Result<Prepared<Answer>, Error> {
         let Some(sums) = extent(&sums) else {
-            return Ok(ready(self.exact(Ratio::new(Natural::default(), Arc::default()))?));
+            return Ok(ready(self.exact(Ratio::share(Natural::default(), Arc::default()))?));
         };
         let followed = match self.digits {
             None => self.endless.settled(sums)?,
@@ -74,7 +74,7 @@ impl Unending {
                 return self.answer(sums.sums())?.run(Default::default());
             }
         }
-        self.exact(Ratio::new(count, followed.total.clone()))
+        self.exact(Ratio::share(count, followed.total.clone()))
     }
 
     fn bounded(&self, sums: Extent, followed: Arc<Followed>, count: BigUint) -> Answer {
@@ -95,7 +95,7 @@ impl Unending {
     pub fn chances(&self, ranges: &[RangeInclusive<i128>]) -> Result<Vec<Answer>, Error> {
         let chance = |sums| {
             let Some(sums) = extent(sums) else {
-                return self.exact(Ratio::new(Natural::default(), Arc::default()));
+                return self.exact(Ratio::share(Natural::default(), Arc::default()));
             };
             let (followed, count) = self.endless.count_by_table(sums)?;
             self.complete(sums, &followed, Natural::from(&count))

@@ -65,7 +65,7 @@ impl Distribution {
         };
         let known = move |count: u128| match modulus {
             Some(modulus) => Answer::reduced((count % modulus.get()).into(), modulus, 1),
-            None => Answer::Exact(Ratio::new(count.into(), Arc::default())),
+            None => Answer::Exact(Ratio::share(count.into(), Arc::default())),
         };
         let Some(walk) = Walk::new(&roll, total) else {
             return Ok(Plan::free(move || Ok(known(u128::from(total == 0)))));
@@ -125,7 +125,7 @@ impl Landing {
         let numbers = move || FixedPoint { one: all_sequences.to_biguint(), divisor: rolls.to_biguint() };
         let plan = self.walk.plan(Lengths { words, are_fixed: true }, numbers);
         plan.map(units::power_digits(words).repeated(3.0), |chance| {
-            Ratio::new(Natural::from(&chance), denominator)
+            Ratio::share(Natural::from(&chance), denominator)
         })
     }
 

@@ -5,6 +5,7 @@ mod bounded;
 mod count;
 mod distribution;
 mod endless;
+mod event;
 mod landing;
 mod mode;
 mod moments;
@@ -22,11 +23,12 @@ use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::sync::Arc;
 
 pub use answer::{Answer, Figure, Form};
-pub use count::Count;
+pub use event::{Event, LandOn};
 pub use profile::Profile;
 pub use rows::{Cuts, Listing, Row, RowSink, Rows, WordRows};
 pub use stats::{Stats, Summary};
 
+use super::arith::count::Count;
 use super::arith::modulus::Modulus;
 use super::arith::powers::Powers;
 use super::cost::{Limits, Plan};

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
+use num_bigint::BigInt;
+
 use super::distribution::Distribution;
 use super::endless::ready;
 use super::moments::Moments;
 use super::{Answer, Count, Prepared, Query, Subject};
+use crate::core::arith::bounds::Mantissa;
 use crate::core::arith::enclosure::Enclose;
-use crate::core::arith::powers::Powers;
+use crate::core::arith::powers::{Power, Powers};
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, units};
 use crate::core::error::Error;
 
+/// A moment that has no exact fraction is given to so many places.
+const INEXACT_PLACES: usize = 50;
 const PERCENTS: [u8; 5] = [5, 25, 50, 75, 95];
 
 /// [`Stats`] as they are printed.
@@ -38,7 +43,7 @@ pub struct Stats {
     pub min: i128,
     /// The largest sum; `i128::MAX` if there is none.
     pub max: i128,
-    /// The number of all rolls; 0 for dice that have no counts.
+    /// The number of all rolls; 0 for dice that have no counts, or if it has over ten million digits.
     pub total: Count,
     /// The mean.
     pub mean: Ratio,
@@ -67,8 +72,8 @@ impl Stats {
 }
 
 impl Query<'_> {
-    /// The statistics of the sum. For exploding dice that are not simply added, such as kept ones,
-    /// the mean may have no exact fraction: that is [`Error::Undecided`].
+    /// The statistics of the sum. Where exploding dice give the mean or the variance no exact fraction,
+    /// as kept ones may, it is correctly rounded at 50 places.
     ///
     /// ```
     /// use dice_sum::{Dice, Query};
@@ -81,29 +86,59 @@ impl Query<'_> {
     /// ```
     pub fn stats(&self) -> Result<Stats, Error> {
         let Summary { min, max, total, mean, variance, mode, percentiles } =
-            self.run(self.summary(|_| true)?)?;
+            self.run(self.prepare_summary()?)?;
         let [p5, p25, median, p75, p95] = percentiles;
+        let total = total.filter(|total| !total.is_too_long_to_write());
         let total = Count(total.map(|total| total.digits().to_natural()).unwrap_or_default());
-        let (mean, variance) = (mean.into_ratio()?, variance.into_ratio()?);
+        let (mean, variance) = (exact_or_rounded(mean)?, exact_or_rounded(variance)?);
         Ok(Stats { min, max, total, mean, variance, mode, p5, p25, median, p75, p95 })
     }
 
-    pub(crate) fn prepare_summary(&self) -> Result<Prepared<Summary>, Error> {
-        self.summary(|total| !total.is_too_long_to_write())
+    /// The smallest sum whose chance of "at most" reaches `percent`, which is above 0 and up to 100.
+    /// It is taken as the decimal that it prints as, so 99.9 is exactly that.
+    ///
+    /// ```
+    /// use dice_sum::{Dice, Query};
+    ///
+    /// assert_eq!(Query::new(&Dice::new(100, 6)?).percentile(97.5)?, 383);
+    /// # Ok::<(), dice_sum::Error>(())
+    /// ```
+    pub fn percentile(&self, percent: f64) -> Result<i128, Error> {
+        if !(percent > 0.0 && percent <= 100.0) {
+            return Err(Error::PercentileOutOfRange);
+        }
+        let text = percent.to_string();
+        let places = text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let digits: BigInt = text.replace('.', "").parse().expect("a float prints in plain digits");
+        self.run(self.prepare_percentile(Scaled::new(digits, BigInt::ten_to(places + 2)))?)
     }
 
-    /// `is_written` says whether the total will be written out in digits.
-    fn summary(&self, is_written: fn(&Powers) -> bool) -> Result<Prepared<Summary>, Error> {
+    pub(crate) fn prepare_summary(&self) -> Result<Prepared<Summary>, Error> {
         let levels = PERCENTS.map(|percent| Scaled::new(percent, 100));
         match self.exact_subject()? {
             Subject::Finite(dice) => {
                 let total = self.dice.has_counts().then(|| dice.total().clone());
-                let writing = total.as_deref().is_some_and(is_written).then(|| dice.writing_total());
+                let writing = total
+                    .as_ref()
+                    .filter(|total| !total.is_too_long_to_write())
+                    .map(|_| dice.writing_total());
                 Ok(dice.summary(levels, total).plus(writing.unwrap_or_default()))
             }
             Subject::Endless(dice) => dice.summary(levels).map(ready),
         }
     }
+}
+
+fn exact_or_rounded(moment: Answer) -> Result<Ratio, Error> {
+    if !matches!(moment, Answer::Bounded(_)) {
+        return moment.into_ratio();
+    }
+    let Scaled { numerator, exponent, .. } = Scaled::from(&moment.places(INEXACT_PLACES)?);
+    let numerator = numerator * BigInt::ten_to((exponent + INEXACT_PLACES as i128) as usize);
+    Ok(Ratio::signed(
+        &numerator,
+        Powers::from_iter([Power { base: 10u8.into(), exponent: INEXACT_PLACES as u128 }]),
+    ))
 }
 
 impl Distribution {
