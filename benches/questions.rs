@@ -10,6 +10,7 @@ use std::time::Duration;
 use support::{Rounds, dice_sum, time_text};
 
 const ROUNDS: Rounds = Rounds { least: 9, patience: Duration::from_secs(8) };
+const BRIEF_ROUNDS: Rounds = Rounds { least: 9, patience: Duration::from_secs(1) };
 
 struct Comparison {
     question: &'static str,
@@ -31,10 +32,18 @@ const COMPARISONS: [Comparison; 6] = [
     Comparison { question: "10000d6+3 --all", baseline: "-d 10000 --all", target: 1.0 },
 ];
 
+const START_UP: &str = "-d 30 -f 30 -t 500";
+/// The most that a chance of a huge pool should take, in start-ups; and its statistics or its chart.
+const CHANCE_START_UPS: f64 = 20.0;
+const OVERVIEW_START_UPS: f64 = 150.0;
+const HUGE_POOL_MEGABYTES: f64 = 16.0;
+
 fn main() -> io::Result<()> {
     if !support::is_benchmark_run() {
         return Ok(());
     }
+    huge_pools();
+
     support::print_header(&["Question", "Time", "Memory", "Beside", "Ratio", "Target"]);
     for Comparison { question, baseline, target } in COMPARISONS {
         let measured = support::race(&mut [question, baseline].map(dice_sum), ROUNDS);
@@ -61,6 +70,28 @@ fn main() -> io::Result<()> {
         );
     }
     Ok(())
+}
+
+/// Each question about 10^6, 10^12 and 10^18 d6, as a multiple of start-up.
+fn huge_pools() {
+    support::print_header(&["Question", "Time", "Memory", "Start-ups"]);
+    for exponent in [6, 12, 18] {
+        let dice = 10u64.pow(exponent);
+        let target = dice / 2 * 7 + dice.isqrt();
+        for (question, most) in [
+            (format!("-d 1e{exponent} -t {target} -p"), CHANCE_START_UPS),
+            (format!("-d 1e{exponent} --at-least {target} -p"), CHANCE_START_UPS),
+            (format!("-d 1e{exponent} --at-least 4e{exponent} -p"), CHANCE_START_UPS),
+            (format!("-d 1e{exponent} --chart"), OVERVIEW_START_UPS),
+            (format!("-d 1e{exponent} --stats"), OVERVIEW_START_UPS),
+        ] {
+            let measured = support::race(&mut [&question, START_UP].map(dice_sum), BRIEF_ROUNDS);
+            let (time, memory) = (time_text(measured[0].seconds), measured[0].megabytes);
+            let ratio = measured[0].seconds / measured[1].seconds;
+            let mark = if ratio > most || memory > HUGE_POOL_MEGABYTES { " (a miss)" } else { "" };
+            println!("| `{question}` | {time} | {memory:.0} MB | {ratio:.1}{mark} |");
+        }
+    }
 }
 
 /// Every pairing of 1 to 30 dice with 1 to 30 faces in turn, with scattered reachable targets.
