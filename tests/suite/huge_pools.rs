@@ -39,6 +39,13 @@ fn a_tie_out_of_reach_rounds_to_even() {
     assert_eq!(answer("1000000000d6+10000000000*3d2 --at-most 37000000000 -p --digits 2"), "0.12\n");
 }
 
+/// The quartile is 5006000000000, but the chance is within 10^−100 of a quarter long before that.
+#[test]
+fn a_stretch_of_near_ties_is_refused_rather_than_guessed() {
+    run("1000000000d6+1000000000000*d20 --percentile 25").is(3, "", &["limit"]);
+    assert_eq!(answer("1000000000d6+d1000000000000 --percentile 25"), "253500000000\n");
+}
+
 #[test]
 fn statistics_of_huge_pools_need_no_counts() {
     let stats = answer("1000000000d10cs>=8 --stats");

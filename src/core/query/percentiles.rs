@@ -5,10 +5,10 @@ use std::f64::consts::LN_10;
 use super::distribution::{Distribution, or_probing};
 use super::endless::ready;
 use super::search::{Probe, Whereabouts, first_passing};
-use super::{Form, Prepared, Query, Subject, mode};
+use super::{Answer, Form, Prepared, Query, Subject, mode};
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::rounding::Scaled;
-use crate::core::cost::{Cost, Plan};
+use crate::core::cost::{Cost, Limits, Plan};
 use crate::core::error::Error;
 use crate::core::model::Window;
 use crate::core::plan;
@@ -104,11 +104,22 @@ impl Distribution {
         // Roughly where a normal distribution has those odds: in its middle, or in its tails.
         let deviations = (target.abs() / 1.7).min((2.0 * target.abs()).sqrt()).min(1e9).copysign(target);
         let guess = centre.saturating_add_signed((deviations * spread) as i128);
-        first_passing(self.model().whole(), guess, spread / 16.0, |index| {
-            let chance = self.chance(Some(Window::up_to(index)), digits).run(Progress::default())?;
-            let residual = log_odds(chance.bounds(FLOAT_DIGITS)?.low) - target;
-            Ok(Probe { passes: chance.compare(Form::Fraction, level)?.is_ge(), residual })
-        })
+        let at_most = |index| self.chance(Some(Window::up_to(index)), digits).run(Progress::default());
+        let mut first_tie = u128::MAX;
+        let found = first_passing(self.model().whole(), guess, spread / 16.0, |index| {
+            let chance = at_most(index)?;
+            let order = chance.compare(Form::Fraction, level)?;
+            if order.is_eq() && matches!(chance, Answer::Bounded(_)) {
+                first_tie = first_tie.min(index);
+            }
+            Ok(Probe { passes: order.is_ge(), residual: log_odds(chance.bounds(FLOAT_DIGITS)?.low) - target })
+        })?;
+        // Between two far-apart peaks, a whole stretch of sums looks like a tie. Only exact counts
+        // can tell which of them is the first.
+        if found == first_tie && at_most(found + 1)?.compare(Form::Fraction, level)?.is_eq() {
+            Limits::Enforced.check(self.tie_cost(Window::up_to(found)))?;
+        }
+        Ok(found)
     }
 
     /// Has `fold` go through all the counts, given the number of rolls that reaches each level.
