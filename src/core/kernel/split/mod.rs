@@ -32,7 +32,8 @@ struct Split {
 }
 
 impl Split {
-    /// Cuts where the next pool outnumbers the sums of all smaller ones by most.
+    /// Cuts where the next pool outnumbers the sums of all smaller ones by most. If none does clearly,
+    /// it sets apart the pools that drop dice, which most kernels decline.
     fn new(task: &Task) -> Option<Self> {
         if task.is_part {
             return None;
@@ -47,9 +48,10 @@ impl Split {
             stride = pair[0].step.gcd(&stride);
             sums_of(pair[1]) as f64 / choices.min((span / stride.max(1)) as f64 + 1.0)
         });
-        let (cut, ratio) = (1..).zip(ratios).max_by(|left, right| left.1.total_cmp(&right.1))?;
+        let (mut cut, ratio) = (1..).zip(ratios).max_by(|left, right| left.1.total_cmp(&right.1))?;
         if pools.len() > FEW_POOLS && ratio < CLEAR_RATIO {
-            return None;
+            pools.sort_by_key(|pool| pool.keep.is_none());
+            cut = pools.iter().position(|pool| pool.keep.is_none()).filter(|&kept| kept > 0)?;
         }
         let model = |pools: &[&Pool]| Model::of_pools(pools.iter().copied().cloned().collect()).normalised();
         Some(Self { few: model(&pools[..cut]), rest: model(&pools[cut..]) })
