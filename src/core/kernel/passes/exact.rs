@@ -30,6 +30,8 @@ const BITS_PER_PRIME: f64 = 30.9;
 const LIMBS_PER_PRIME: f64 = 0.6;
 /// M > 2a takes one; the others cover the rounding in [`bits`].
 const SPARE_BITS: f64 = 4.0;
+/// Past this, only the lowest faces count in [`bits`], unless others are 2^90 times as likely.
+const LARGEST_DECAY: f64 = 64.0;
 
 pub struct Basis {
     primes: Vec<Prime>,
@@ -109,13 +111,14 @@ pub fn prime_count(model: &Model, last: u128) -> f64 {
     // Any decay gives a bound, and the bound is convex in it.
     let mut least = bits(model, last, 0.0);
     let mut decay = 1.0 / (last + 1) as f64;
-    loop {
+    while decay < LARGEST_DECAY {
         let next = bits(model, last, decay);
-        if next > least - 1.0 {
-            return ((least + SPARE_BITS) / BITS_PER_PRIME).ceil();
+        if next + 1.0 >= least {
+            break;
         }
         (least, decay) = (next, 4.0 * decay);
     }
+    ((least + SPARE_BITS) / BITS_PER_PRIME).ceil()
 }
 
 /// Chernoff's bound: for r = e^(−`decay`), the counts up to n add up to at most P(r) / r^n.
