@@ -3,24 +3,36 @@
 use super::message;
 use super::request::{Event, Question, Request, Selection};
 use super::status::Refusal;
-use crate::{Error, Method, Modulus, Query};
+use super::unit::Unit;
+use crate::{Dice, Error, Method, Modulus, Query};
 
-pub fn refusal(request: &Request, error: Error) -> Refusal {
-    let Request { dice, question, settings, .. } = request;
+pub fn refusal(request: &Request, dice: &Dice, error: Error) -> Refusal {
+    let Request { lineup, question, units, settings, .. } = request;
     let advice = match error {
         Error::MethodNeedsPlainDice => format!(
             "--method {} cannot count {}; use --method auto",
             settings.method,
             message::excerpt(&dice.to_string())
         ),
+        Error::NoCounts if request.modulus.is_some() => {
+            "leave out the modulus for a probability, or use --as residue".into()
+        }
+        Error::NoCounts => "ask for a probability (-p), a percent or a fraction".into(),
+        Error::Undecided { .. } if units == &[Unit::Fraction] && matches!(question, Question::Stats) => {
+            "leave out --as fraction for decimals".into()
+        }
+        Error::Undecided { .. } if units.contains(&Unit::Fraction) || units.contains(&Unit::Residue) => {
+            "ask for a probability (-p) instead".into()
+        }
         Error::PastLimit { .. } | Error::OutOfMemory { .. } => {
             let is_rows = matches!(question, Question::Rows(_));
             let is_landing = matches!(question, Question::Count { event: Event::LandingOn(_), .. });
             let remedies = [
                 (settings.method != Method::Auto).then_some("--method auto"),
-                modulus_would_help(request).then_some("a modulus (-m 1e9+7)"),
+                modulus_would_help(request, dice).then_some("a modulus (-m 1e9+7)"),
                 is_rows.then_some("fewer rows (--at-least, --at-most)"),
                 Some(if is_landing { "a smaller total, or fewer faces" } else { "fewer dice or faces" }),
+                (lineup.rolls.len() > 1).then_some("fewer rolls"),
                 (!settings.no_limit).then_some("--no-limit"),
             ];
             format!("what would help: {}", remedies.into_iter().flatten().collect::<Vec<_>>().join(", "))
@@ -32,7 +44,7 @@ pub fn refusal(request: &Request, error: Error) -> Refusal {
 }
 
 /// Whether counts were asked for, and would cost less than half as much under a modulus.
-fn modulus_would_help(request: &Request) -> bool {
+fn modulus_would_help(request: &Request, dice: &Dice) -> bool {
     let nanos = |query: Query| match &request.question {
         Question::Count { event, .. } => Some(event.prepare(&query, &request.forms()).ok()?.cost.nanos),
         Question::Rows(Selection { sums, cumulative }) => {
@@ -40,7 +52,8 @@ fn modulus_would_help(request: &Request) -> bool {
         }
         Question::Percentile { .. } | Question::Chart(_) | Question::Stats => None,
     };
-    let reduced = Modulus::new(1_000_000_007).ok().and_then(|prime| nanos(request.query().modulus(prime)));
+    let reduced =
+        Modulus::new(1_000_000_007).ok().and_then(|prime| nanos(request.query(dice).modulus(prime)));
     request.modulus.is_none()
-        && reduced.zip(nanos(request.query())).is_some_and(|(reduced, exact)| 2.0 * reduced < exact)
+        && reduced.zip(nanos(request.query(dice))).is_some_and(|(reduced, exact)| 2.0 * reduced < exact)
 }

@@ -42,6 +42,7 @@ Examples:
   dice-sum -d 30 -f 30 -t 500 -m 1e9+7              the same, reduced
   dice-sum -d 2 --all --format csv                  every count
   dice-sum 4d6kh3                                   a chart
+  dice-sum 2d6 d12 3d4                              three rolls in one chart
   dice-sum 2d20kh+5 --stats                         statistics
   dice-sum '10d10cs>=8' --at-least 3 -p             a chance
   dice-sum 8d6 --at-least 30 -p --expect 35%..40%   a check";
@@ -57,7 +58,7 @@ Examples:
     disable_help_flag = true,
     disable_version_flag = true,
     max_term_width = 100,
-    override_usage = "dice-sum <EXPRESSION | -d N [-f N]> [QUESTION] [OPTIONS]\n       dice-sum --batch FILE [OPTIONS]",
+    override_usage = "dice-sum <EXPRESSION... | -d N [-f N]> [QUESTION] [OPTIONS]\n       dice-sum --batch FILE [OPTIONS]",
     after_help = SHORT_EXAMPLES,
     after_long_help = LONG_EXAMPLES
 )]
@@ -66,8 +67,9 @@ pub struct Args {
     ///
     /// Sums and differences of dice and constants, scaled by constants. Faces: d6, d%, dF, d[1,2,2..5].
     /// Keep or drop: kh, kl, dh, dl. Reroll: ro1 once, rr1 until it stops. Count successes: cs>=8.
+    /// Several expressions are compared side by side.
     #[arg(help_heading = DICE)]
-    pub expression: Option<String>,
+    pub expression: Vec<String>,
 
     /// How many dice, from 0 to 10^18
     #[arg(short, long, value_name = "N", help_heading = DICE, allow_hyphen_values = true, value_parser = number::dice)]

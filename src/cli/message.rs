@@ -2,6 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::output::table::Cell;
 
 /// Longer text loses its middle in a message.
 const LONGEST_QUOTE: usize = 120;
@@ -14,7 +19,24 @@ pub fn say(line: impl Display) {
 
 /// `text`, short enough for a message, and unable to steer a terminal.
 pub fn excerpt(text: &str) -> String {
-    escaped(&shortened(text, LONGEST_QUOTE))
+    shortened(&escaped(text), LONGEST_QUOTE)
+}
+
+/// Typed text for an answer: only what would break a line or steer a terminal is escaped.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(
+            |character| {
+                if is_control(character) { character.escape_debug().to_string() } else { character.into() }
+            },
+        )
+        .collect()
+}
+
+/// Also the marks that end a line or turn its direction, and the two that XML forbids.
+pub fn is_control(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 pub fn escaped(text: &str) -> String {
@@ -25,15 +47,29 @@ pub fn escaped(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// At most `width` characters, with dots for what is cut from the middle.
+/// At most `width` columns, with dots for what is cut from the middle.
 pub fn shortened(text: &str, width: usize) -> String {
-    let length = text.chars().count();
-    if length <= width {
+    if text.width() <= width {
         return text.into();
     }
     let kept = width.saturating_sub(3);
-    let (start, end) = (text.chars().take(kept - kept / 2), text.chars().skip(length - kept / 2));
-    start.chain("...".chars()).chain(end).collect()
+    let (start, end) = (fitting(text.chars(), kept - kept / 2), fitting(text.chars().rev(), kept / 2));
+    [&text[..start], &"..."[..width.min(3)], &text[text.len() - end..]].concat()
+}
+
+/// The length in bytes of as many of `characters` as fit in `width` columns.
+pub fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(1);
+        used <= width
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
+}
+
+/// `2 to 12`, or `2 to inf` for dice that explode.
+pub fn range_text(sums: &RangeInclusive<i128>) -> String {
+    format!("{} to {}", Cell::sum(*sums.start()), Cell::sum(*sums.end()))
 }
 
 /// `word`, ready to paste into a shell as one argument.

@@ -1,22 +1,26 @@
 //! The command line. It is public only so that `main` can call it, and is no part of the library.
 //!
 //! ```text
-//! words -> args -> request -> answer, chart or batch -> unit -> output
+//! words -> args -> lineup, request -> asker -> answer, rows, stats or chart -> unit -> output
+//!               -> batch -> request -> answer
 //! ```
 
 mod advice;
 mod answer;
 mod args;
+mod asker;
 mod batch;
 mod chart;
 mod expect;
 mod expression;
+mod lineup;
 mod message;
 mod number;
 mod output;
 mod progress;
 mod request;
 mod rows;
+mod side_by_side;
 mod stats;
 mod status;
 mod synonyms;
@@ -42,7 +46,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
     let mut command = Args::command();
-    let arguments = words::join_expression(&command, arguments)?;
+    let arguments = words::gather(&command, arguments)?;
     let args = match Args::read(&mut command, arguments) {
         Ok(args) => args,
         Err(error) if error.use_stderr() => {
@@ -60,7 +64,7 @@ fn execute(arguments: impl IntoIterator<Item = OsString>) -> Result<Status> {
         clap_mangen::Man::new(command.mut_args(args::with_aliases_in_help)).render(out.buffer())?;
     } else {
         return match usage::check(args)? {
-            Invocation::Single(request) => answer::print(&request, out),
+            Invocation::Flags(request) => answer::print(&request, out),
             Invocation::Batch(batch) => batch::run(&batch, out),
         };
     }

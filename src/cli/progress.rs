@@ -1,6 +1,7 @@
 //! A progress bar on stderr, for work that lasts over a second.
 
 use std::io::{self, IsTerminal};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
@@ -37,10 +38,11 @@ impl Bar {
         Self { enabled: io::stderr().is_terminal(), position: Arc::default(), painter: Mutex::default() }
     }
 
-    /// Follows the progress of `query`.
-    pub fn watch<'a>(&self, query: Query<'a>) -> Query<'a> {
+    /// Follows the progress of `query`, which is that `part` of all the work.
+    pub fn watch<'a>(&self, query: Query<'a>, part: Range<f64>) -> Query<'a> {
         let position = self.position.clone();
-        if self.enabled { query.on_progress(move |done| position.store(steps(done), Relaxed)) } else { query }
+        let report = move |done| position.store(steps(part.start + done * (part.end - part.start)), Relaxed);
+        if self.enabled { query.on_progress(report) } else { query }
     }
 
     pub fn set(&self, done: f64) {
@@ -68,7 +70,7 @@ impl Bar {
 
     /// Rows that are printed to the terminal show the progress themselves.
     pub fn make_way_for_rows(&self) {
-        if io::stdout().is_terminal() {
+        if self.enabled && io::stdout().is_terminal() {
             self.clear();
         }
     }

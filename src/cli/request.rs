@@ -4,7 +4,12 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::expect::Expectation;
+use super::lineup::Lineup;
 use super::output::Format;
+use super::output::stdout::Stdout;
+use super::output::table::{Column, Table, TableKind};
+use super::output::writer::Writer;
+use super::status::Refusal;
 use super::unit::{Precision, Unit};
 use crate::core::{Answer, Form, Prepared, Scaled};
 use crate::{Cumulative, Dice, Error, Method, Modulus, Query};
@@ -12,12 +17,12 @@ use crate::{Cumulative, Dice, Error, Method, Modulus, Query};
 pub const DEFAULT_FACES: u64 = 6;
 
 pub enum Invocation {
-    Single(Box<Request>),
+    Flags(Box<Request>),
     Batch(Batch),
 }
 
 pub struct Request {
-    pub dice: Dice,
+    pub lineup: Lineup,
     pub question: Question,
     /// One or more.
     pub units: Vec<Unit>,
@@ -26,13 +31,24 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn query(&self) -> Query<'_> {
-        let query = self
-            .modulus
-            .into_iter()
-            .fold(Query::new(&self.dice), Query::modulus)
-            .method(self.settings.method);
+    pub fn query<'a>(&self, dice: &'a Dice) -> Query<'a> {
+        let query =
+            self.modulus.into_iter().fold(Query::new(dice), Query::modulus).method(self.settings.method);
         if self.settings.no_limit { query.no_limit() } else { query }
+    }
+
+    /// For a table of the rolls' keys and then `columns`.
+    pub fn writer(&self, kind: TableKind, columns: Vec<Column>, out: Stdout) -> Result<Writer, Refusal> {
+        let keys = &self.lineup.keys;
+        let table = Table { kind, keys: keys.len(), columns: [keys.clone(), columns].concat() };
+        let names: Vec<String> = table.columns.iter().map(|column| column.name.to_lowercase()).collect();
+        if let Some(key) = (0..keys.len()).find(|&key| names[key + 1..].contains(&names[key])) {
+            return Err(Refusal::bad_input(format!(
+                "--for: {} is the name of another column; choose a different name",
+                names[key]
+            )));
+        }
+        Ok(Writer::new(self.settings.format, &table, out))
     }
 
     pub fn forms(&self) -> Vec<Form> {
@@ -84,7 +100,7 @@ pub struct Batch {
     pub path: PathBuf,
     pub faces: u64,
     pub modulus: Option<Modulus>,
-    pub unit: Unit,
+    pub unit: Option<Unit>,
     pub settings: Settings,
 }
 

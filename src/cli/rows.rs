@@ -2,28 +2,55 @@
 
 use anyhow::Result;
 
+use super::asker::Asker;
+use super::output::Format;
 use super::output::stdout::Stdout;
-use super::output::table::{Cell, Column, Table, TableKind};
+use super::output::table::{Cell, Column, TableKind};
 use super::output::writer::Writer;
-use super::request::Request;
-use super::unit;
-use crate::core::{Answer, Listing, RowSink, WordRows};
+use super::request::{Request, Selection};
+use super::{side_by_side, unit};
+use crate::core::{Answer, Cuts, RowSink, WordRows};
 
 struct Printer<'a> {
     request: &'a Request,
     writer: Writer,
 }
 
-pub fn print(request: &Request, listing: Listing, out: Stdout) -> Result<()> {
-    let columns = [Column::Key("sum")].into_iter().chain(unit::columns(&request.units)).collect();
-    let writer =
-        Writer::new(request.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
-    let mut printer = Printer { request, writer };
-    if let Some(last) = listing.cuts.last.or(listing.cuts.first) {
-        super::message::say(format_args!("stopped at {last}"));
+pub fn print(asker: &Asker, selection: &Selection, out: Stdout) -> Result<()> {
+    let request = asker.request;
+    if request.settings.format == Format::Markdown && !request.lineup.keys.is_empty() {
+        return side_by_side::print(asker, selection, out);
     }
-    listing.pour(&mut printer)?;
-    printer.writer.finish()
+    let columns = [Column::key("sum")].into_iter().chain(unit::columns(&request.units)).collect();
+    let mut printer = Printer { request, writer: request.writer(TableKind::Rows, columns, out)? };
+    let forms = request.forms();
+    let printed = asker.ask(
+        |query| query.prepare_listing(selection.sums.clone(), selection.cumulative, &forms),
+        |roll, listing| {
+            asker.bar.make_way_for_rows();
+            let cuts = listing.cuts;
+            printer.writer.start_roll(&roll.keys);
+            listing.pour(&mut printer)?;
+            printer.writer.end_roll()?;
+            if let Some(note) = note_on(cuts) {
+                printer.writer.flush()?;
+                asker.bar.say(roll.about(note));
+            }
+            Ok(())
+        },
+    );
+    printer.writer.finish_after(printed)
+}
+
+/// Says where the rows of exploding dice stop.
+pub fn note_on(cuts: Cuts) -> Option<String> {
+    let stopped = match (cuts.first, cuts.last) {
+        (None, None) => return None,
+        (Some(first), None) => format!("start at {first}; --at-least lists more"),
+        (None, Some(last)) => format!("stop at {last}; --at-most lists more"),
+        (Some(first), Some(last)) => format!("go from {first} to {last}; --at-least and --at-most list more"),
+    };
+    Some(format!("less than 10^-9 of the rolls are left out where the rows {stopped}"))
 }
 
 impl RowSink for Printer<'_> {

@@ -2,14 +2,32 @@
 
 use anyhow::Result;
 
+use super::asker::Asker;
 use super::output::stdout::Stdout;
-use super::output::table::{Cell, Column, Table, TableKind};
-use super::output::writer::Writer;
+use super::output::table::{Cell, Column, TableKind};
 use super::request::Request;
 use super::unit::{Precision, Unit};
+use crate::Error;
 use crate::core::{Answer, Summary};
 
-pub fn print(request: &Request, summary: &Summary, out: Stdout) -> Result<()> {
+const NAMES: [&str; 12] =
+    ["min", "max", "total", "mean", "variance", "stddev", "mode", "p5", "p25", "median", "p75", "p95"];
+
+pub fn print(asker: &Asker, out: Stdout) -> Result<()> {
+    let mut writer = asker.request.writer(TableKind::Properties, NAMES.map(Column::value).into(), out)?;
+    let printed = asker.ask(
+        |query| query.prepare_summary(),
+        |roll, summary| {
+            asker.bar.make_way_for_rows();
+            writer.only_row(&roll.keys, cells(asker.request, &summary)?)
+        },
+    );
+    asker.bar.clear();
+    writer.finish_after(printed)
+}
+
+/// In the order of [`NAMES`].
+fn cells<'a>(request: &Request, summary: &'a Summary) -> Result<Vec<Cell<'a>>, Error> {
     let precision = request.settings.precision;
     let (places, padding) = match precision {
         Precision::Digits(places) => (places, 0),
@@ -22,26 +40,17 @@ pub fn print(request: &Request, summary: &Summary, out: Stdout) -> Result<()> {
     let total = match &summary.total {
         Some(total) if total.is_too_long_to_write() => Cell::Text(total.to_string().into()),
         Some(total) => Cell::Count(total.digits()),
-        None => Cell::Number("null".into()),
+        None => Cell::NoNumber(""),
     };
-    let [p5, p25, median, p75, p95] = summary.percentiles.map(Cell::Integer);
-    let named_cells = [
-        ("min", Cell::Integer(summary.min)),
-        ("max", Cell::Integer(summary.max)),
-        ("total", total),
-        ("mean", moment(&summary.mean)?),
-        ("variance", moment(&summary.variance)?),
-        ("stddev", Cell::Number(summary.variance.root_places(places)?.padded_text(padding))),
-        ("mode", Cell::Integer(summary.mode)),
-        ("p5", p5),
-        ("p25", p25),
-        ("median", median),
-        ("p75", p75),
-        ("p95", p95),
+    let mut cells = vec![
+        Cell::sum(summary.min),
+        Cell::sum(summary.max),
+        total,
+        moment(&summary.mean)?,
+        moment(&summary.variance)?,
+        Cell::Number(summary.variance.root_places(places)?.padded_text(padding)),
+        Cell::Integer(summary.mode),
     ];
-    let columns = named_cells.iter().map(|&(name, _)| Column::Value(name)).collect();
-    let mut writer =
-        Writer::new(request.settings.format.template(&Table { kind: TableKind::Properties, columns }), out);
-    writer.row(named_cells.into_iter().map(|(_, cell)| Ok(cell)))?;
-    writer.finish()
+    cells.extend(summary.percentiles.map(Cell::Integer));
+    Ok(cells)
 }

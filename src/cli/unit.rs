@@ -71,5 +71,5 @@ impl Unit {
 }
 
 pub fn columns(units: &[Unit]) -> impl Iterator<Item = Column> {
-    units.iter().map(|unit| Column::Value(unit.name()))
+    units.iter().map(|unit| Column::value(unit.name()))
 }

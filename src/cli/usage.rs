@@ -3,7 +3,7 @@
 
 use super::args::Args;
 use super::expect::Expectation;
-use super::expression;
+use super::lineup::Lineup;
 use super::message::excerpt;
 use super::output::Format;
 use super::request::{self, Batch, DEFAULT_FACES, Event, Invocation, Question, Request, Selection, Settings};
@@ -27,26 +27,38 @@ pub fn check(args: Args) -> Result<Invocation, Refusal> {
     if let Some(path) = args.batch.clone() {
         check_batch(&args, &units)?;
         let faces = args.faces.unwrap_or(DEFAULT_FACES);
-        return Ok(Invocation::Batch(Batch { path, faces, modulus: args.modulus, unit: units[0], settings }));
+        return Ok(Invocation::Batch(Batch {
+            path,
+            faces,
+            modulus: args.modulus,
+            unit: units.first().copied(),
+            settings,
+        }));
     }
-    let dice = dice(&args)?;
-    let units = if args.units.is_none() && !dice.has_counts() && args.modulus.is_none() {
-        vec![Unit::Probability]
-    } else {
-        units
-    };
+    let lineup = lineup(&args)?;
+    let lacks_counts = lineup.rolls.iter().any(|roll| !roll.dice.has_counts());
+    let default = if lacks_counts && args.modulus.is_none() { Unit::Probability } else { Unit::Count };
+    let units = if units.is_empty() { vec![default] } else { units };
     let question = question(&args, units[0])?;
     check_printing(&args, &question, &units)?;
-    Ok(Invocation::Single(Box::new(Request { dice, question, units, modulus: args.modulus, settings })))
+    let is_side_by_side = matches!(question, Question::Rows(_))
+        && settings.format == Format::Markdown
+        && !lineup.keys.is_empty();
+    refuse_if(
+        is_side_by_side && units.len() > 1,
+        "a column for each roll leaves room for one unit; give --as one, or use --format csv",
+    )?;
+    Ok(Invocation::Flags(Box::new(Request { lineup, question, units, modulus: args.modulus, settings })))
 }
 
 fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {
     if wrong { Err(Refusal::bad_input(message)) } else { Ok(()) }
 }
 
+/// Those that were asked for, if any.
 fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
     let Some(units) = &args.units else {
-        return Ok(vec![if args.probability { Unit::Probability } else { Unit::Count }]);
+        return Ok(if args.probability { vec![Unit::Probability] } else { Vec::new() });
     };
     refuse_if(
         args.probability,
@@ -60,20 +72,22 @@ fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
     }
 }
 
-fn dice(args: &Args) -> Result<Dice, Refusal> {
-    match (&args.expression, args.dice) {
-        (Some(text), _) => match args.given(&["--dice", "--faces"]).first() {
-            None => expression::parse_argument(text),
-            Some(flag) => Err(Refusal::bad_input(format!(
-                "{flag} does not go with the expression '{}'; name the dice one way, as -d 3 -f 8 or as 3d8. To subtract a die, write -1d4, as -d4 is the flag",
-                excerpt(text)
-            ))),
-        },
-        (None, Some(count)) => Ok(Dice::new(count, args.faces.unwrap_or(DEFAULT_FACES))?),
-        (None, None) => {
-            Err(Refusal::bad_input("no dice were named; give --dice N, or an expression such as 3d6"))
-        }
+fn lineup(args: &Args) -> Result<Lineup, Refusal> {
+    if args.expression.is_empty() {
+        let missing =
+            || Refusal::bad_input("no dice were named; give --dice N, or an expression such as 3d6");
+        return Ok(Lineup::alone(Dice::new(
+            args.dice.ok_or_else(missing)?,
+            args.faces.unwrap_or(DEFAULT_FACES),
+        )?));
     }
+    if let Some(flag) = args.given(&["--dice", "--faces"]).first() {
+        return Err(Refusal::bad_input(format!(
+            "{flag} does not go with the expression '{}'; name the dice one way, as -d 3 -f 8 or as 3d8. To subtract a die, write -1d4, as -d4 is the flag",
+            excerpt(&args.expression.join(" "))
+        )));
+    }
+    Lineup::of_words(&args.expression)
 }
 
 fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
@@ -116,7 +130,14 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         args.expect.is_some() && !is_single,
         "--expect checks a single answer; ask with --target, --at-least or --at-most alone",
     )?;
-    refuse_if(is_list && is_single, "--format list is for the rows of --all; use text, csv, json or jsonl")?;
+    refuse_if(
+        is_list && is_single,
+        "--format list is for the rows of --all; use text, csv, json, jsonl or markdown",
+    )?;
+    refuse_if(
+        args.format == Some(Format::Svg) && !matches!(question, Question::Chart(_)),
+        "--format svg draws the chart; leave out the question, or use --chart to select rows",
+    )?;
     match question {
         Question::Count { .. } => {}
         Question::Percentile { .. } => {
@@ -132,7 +153,10 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         )?,
         Question::Stats => {
             refuse_if(args.modulus.is_some(), "--stats needs exact counts; leave out --modulus")?;
-            refuse_if(is_list, "--format list does not go with --stats; use text, csv, json or jsonl")?;
+            refuse_if(
+                is_list,
+                "--format list does not go with --stats; use text, csv, json, jsonl or markdown",
+            )?;
             if let Some(flag) = args.given(&["--as", "--probability"]).first()
                 && units != [Unit::Fraction]
             {
@@ -143,7 +167,11 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
             }
         }
         Question::Chart(_) => {
-            if let Some(flag) = args.given(&["--modulus", "--as", "--probability", "--format"]).first() {
+            refuse_if(
+                args.format.is_some_and(|format| format != Format::Svg),
+                "a chart takes only --format svg; ask for every sum with --all, or for one with -t (--target)",
+            )?;
+            if let Some(flag) = args.given(&["--modulus", "--as", "--probability"]).first() {
                 return Err(Refusal::bad_input(format!(
                     "{flag} has no effect on a chart; ask for every sum with --all, or for one with -t (--target)"
                 )));
@@ -166,7 +194,7 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
 
 fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
     refuse_if(
-        args.expression.is_some(),
+        !args.expression.is_empty(),
         "an expression does not go with --batch; put it in the file's dice column",
     )?;
     if let Some(flag) = args.given(&["--dice", "--target", "--at-least", "--at-most", "--expect"]).first() {
@@ -186,8 +214,8 @@ fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
         )));
     }
     refuse_if(
-        args.format == Some(Format::List),
-        "--format list does not go with --batch; use text, csv, json or jsonl",
+        matches!(args.format, Some(Format::List | Format::Svg)),
+        "--format list and svg do not go with --batch; use text, csv, json, jsonl or markdown",
     )?;
     refuse_if(
         units.len() > 1,

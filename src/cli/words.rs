@@ -1,4 +1,4 @@
-//! Joins the arguments that make up an expression, before clap sees them.
+//! Gathers the words that name the dice, before clap sees them.
 //!
 //! `dice-sum 2d6 + 3` and `dice-sum d20 -1d4` need no quotes, but words on both sides of a flag are
 //! never joined: in `30d30 -m 10^9 + 7`, the `+ 7` was meant for the modulus.
@@ -15,7 +15,7 @@ use super::status::Refusal;
 
 /// Neighbouring words that are no flag and no flag's value.
 struct Group {
-    text: String,
+    words: Vec<String>,
     /// The flag just before them, if it has a value.
     after: Option<FlagWithValue>,
 }
@@ -26,8 +26,8 @@ struct FlagWithValue {
     value: Option<String>,
 }
 
-/// The flags as they were, then the whole expression as one last argument.
-pub fn join_expression(
+/// The flags as they were, then `--` and the words that name the dice.
+pub fn gather(
     command: &Command,
     arguments: impl IntoIterator<Item = OsString>,
 ) -> Result<Vec<OsString>, Refusal> {
@@ -46,8 +46,8 @@ pub fn join_expression(
             flags_ended = true;
         } else if flags_ended || !is_flag(&word) {
             match groups.last_mut().filter(|_| in_group) {
-                Some(group) => group.text.extend([" ", &word]),
-                None => groups.push(Group { text: word, after: last_valued.take() }),
+                Some(group) => group.words.push(word),
+                None => groups.push(Group { words: vec![word], after: last_valued.take() }),
             }
             in_group = true;
         } else {
@@ -61,9 +61,11 @@ pub fn join_expression(
     if matches!(last_valued, Some(FlagWithValue { value: None, .. })) {
         return Ok(flags);
     }
-    match sole_expression(&groups) {
+    match sole_group(&groups) {
         Ok(None) => {}
-        Ok(Some(expression)) => flags.extend(["--".into(), expression.into()]),
+        Ok(Some(group)) => {
+            flags.extend(["--".into()].into_iter().chain(group.words.iter().map(OsString::from)))
+        }
         // So is an unknown flag, whose value would look like a stray word.
         Err(stray) => {
             let mut alone = flag_words.into_iter().map(|flag| vec![flags[0].clone(), flag]);
@@ -109,14 +111,15 @@ impl FlagWithValue {
     }
 }
 
-fn sole_expression(groups: &[Group]) -> Result<Option<&str>, Refusal> {
-    let is_stray =
-        |group: &&Group| group.as_value().is_some() || (group.after.is_some() && !mentions_dice(&group.text));
+fn sole_group(groups: &[Group]) -> Result<Option<&Group>, Refusal> {
+    let is_stray = |group: &&Group| {
+        group.as_value().is_some() || (group.after.is_some() && !mentions_dice(&group.text()))
+    };
     let Some(stray) = groups.iter().find(is_stray).or(groups.get(1)) else {
-        return Ok(groups.first().map(|group| group.text.as_str()));
+        return Ok(groups.first());
     };
     let expression = groups.iter().find(|group| !std::ptr::eq(*group, stray));
-    let joined = expression.map(|expression| format!("{} {}", expression.text, stray.text));
+    let joined = expression.map(|expression| format!("{} {}", expression.text(), stray.text()));
     let as_dice = joined.filter(|text| text.parse::<crate::Dice>().is_ok()).map(|text| for_shell(&text));
     let remedies: Vec<String> = stray.as_value().into_iter().chain(as_dice).collect();
     let advice = if remedies.is_empty() {
@@ -124,14 +127,19 @@ fn sole_expression(groups: &[Group]) -> Result<Option<&str>, Refusal> {
     } else {
         format!("put what belongs together in quotes: {}", remedies.join(" or "))
     };
-    Err(Refusal::bad_input(format!("'{}' is cut off by a flag; {advice}", excerpt(&stray.text))))
+    Err(Refusal::bad_input(format!("'{}' is cut off by a flag; {advice}", excerpt(&stray.text()))))
 }
 
 impl Group {
+    fn text(&self) -> String {
+        self.words.join(" ")
+    }
+
     /// `--modulus '10^9 + 7'`, if the first words here could be the end of the number before them.
     fn as_value(&self) -> Option<String> {
         let FlagWithValue { long_name, value: Some(value) } = self.after.as_ref()? else { return None };
-        let words: Vec<&str> = self.text.split(' ').take(4).collect();
+        let text = self.text();
+        let words: Vec<&str> = text.split(' ').take(4).collect();
         let mut continued =
             (1..=words.len()).rev().map(|taken| format!("{value} {}", words[..taken].join(" ")));
         continued

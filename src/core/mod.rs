@@ -52,8 +52,8 @@ pub use {
     arith::natural::{Natural, NaturalRef},
     arith::powers::Powers,
     arith::rounding::Scaled,
-    cost::{Cost, Label},
+    cost::{Cost, Label, Limits},
     model::{MAX_NUMBER, MAX_SUM},
     notation::{Given, bound_on_total, scanner::plain_twin},
-    query::{Answer, Cuts, Figure, Form, Listing, Prepared, Profile, RowSink, Summary, WordRows},
+    query::{Answer, Cuts, Figure, Form, Prepared, Profile, RowSink, Summary, WordRows},
 };

@@ -68,6 +68,7 @@ fn odd_but_clear_files_are_read() {
         b"# ,dice,target\n1,2,7\n# ,dice,target\n2,3,10",
         b"#\td\tt\n2\t7\n3\t10",
         b"# \xef\xbb\xbft d\n7 2\n10 3",
+        b"d6!\n2d6 [fire]\n5e d8!\n2024,3d6!\ndice,target\n2,7\n3,10",
         b"## t d\n7 2\n10 3",
         b"Title\ndice,target\n2,7\nTitle\ndice,target\n3,10\x1a",
         b"dice,target\n\"# comment, with comma\",\n2,7\n# target,dice\n3,10",

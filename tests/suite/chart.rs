@@ -93,3 +93,27 @@ fn the_summary_describes_the_dice() {
         answer("'5d1000000000000000000*1000000000000000000'").lines().all(|line| line.chars().count() <= 80)
     );
 }
+
+#[test]
+fn several_rolls_share_their_rows() {
+    let oracles = [Distribution::fair(40, 6), Distribution::fair(9, 20).times(2)];
+    for (flag, beyond) in [("", None), ("--cumulative at-least", Some(i128::MAX))] {
+        let chart = answer(&format!("40d6 2*9d20 --chart --at-least 50 --at-most 230 {flag}"));
+        let (rows, lines) = (rows(&chart), chart.lines().filter(|line| line.contains('│')));
+        assert!((20..=60).contains(&lines.clone().count()), "{chart}");
+        for ((sums, first), line) in rows.into_iter().zip(lines) {
+            let second = line.split('│').nth(1).unwrap().split_whitespace().last().unwrap().to_owned();
+            for (oracle, shown) in oracles.iter().zip([first, second]) {
+                let chance: f64 =
+                    oracle.chance(*sums.start()..=beyond.unwrap_or(*sums.end())).places(9).parse().unwrap();
+                let shown: f64 = shown.trim_matches(['<', '%']).parse().unwrap();
+                assert!((100.0 * chance - shown).abs() <= 0.1, "{sums:?} in {chart}");
+            }
+        }
+        assert!(
+            ["40d6", "2*9d20", "mean 140", "mean 189", "std dev 10.8"]
+                .iter()
+                .all(|part| chart.contains(part))
+        );
+    }
+}

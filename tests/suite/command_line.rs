@@ -183,6 +183,7 @@ fn flags_that_clash_or_do_nothing_are_refused() {
         ("3d6 -p", &["--probability", "--all", "-t"]),
         ("3d6 --chart --as count", &["--as"]),
         ("3d6 --format text", &["--format"]),
+        ("3d6 -t 7 --format svg", &["--chart"]),
         ("3d6 -t 7 -p --as count", &["--probability"]),
         ("3d6 -t 7 --as count,percent,count", &["count twice"]),
         ("3d6 -t 7 --format list", &["list", "--all"]),

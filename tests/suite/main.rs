@@ -21,5 +21,6 @@ mod primes;
 mod progress;
 mod questions;
 mod rounding;
+mod several_rolls;
 mod support;
 mod whole_numbers;

@@ -239,7 +239,6 @@ fn doubtful_spellings_are_refused_with_what_to_type() {
         ("4d6 k3", &["4d6k3"]),
         ("2d6 3", &["2d6+3"]),
         ("2 d6", &["try 2d6"]),
-        ("d1 d2 d3", &["'d[1,2,3]'"]),
         ("30 30 500", &["-d 30 -f 30 -t 500"]),
         ("30d30 -m 10^9 + 7", &["--modulus '10^9 + 7'"]),
         ("'d{1,000}'", &["thousands"]),

@@ -1,4 +1,4 @@
-//! Residues, landing on a total and percentiles, from the command line.
+//! Residues, landing on a total, percentiles and rolls without counts, from the command line.
 
 use num_bigint::BigUint;
 
@@ -67,4 +67,27 @@ fn a_percentile_is_a_sum() {
     for flags in ["0", "-1", "100.1", "1/2", "half", "50 -p", "50 -m 7", "50 -t 3", "50 --format list"] {
         run(&format!("d8 --percentile {flags}")).is(2, "", &[]);
     }
+}
+
+#[test]
+fn rolls_without_counts_have_chances() {
+    assert_eq!(answer("d4! d4 -t 3"), "d4!\t0.25\nd4\t0.25\n");
+    feed("--batch -", "d4! 5\nd4 3").is(0, "0.0625\n1\n", &[]);
+    run("d4! -t 3 --as count").is(2, "", &["probability"]);
+    run("d4! -t 3 -m 7").is(2, "", &["--as residue"]);
+}
+
+#[test]
+fn open_ends_are_shown_as_open() {
+    assert!(answer("d4!-d4! --stats").starts_with("min\t-inf\nmax\tinf\ntotal\t\nmean\t0\n"));
+    assert!(answer("d4! --stats --format json").starts_with(r#"{"min":1,"max":null,"total":null,"#));
+    let chart = answer("d4!-d4! --cumulative at-least");
+    assert!(chart.contains("range -inf to inf") && !chart.contains("1701411"), "{chart}");
+
+    let rows = run("d4! --all");
+    let last = rows.stdout.lines().last().unwrap().split('\t').next().unwrap();
+    assert!(rows.stderr.contains(&format!("stop at {last};")), "{rows:?}");
+    // d2! would stop at about 60, but must fill its column: 99 is 49 twos and a one.
+    let table = run("d2! d99 --all --as fraction --format markdown").stdout.replace(' ', "");
+    assert!(table.ends_with(&format!("|99|1/{}|1/99|\n", 1u64 << 50)), "{table}");
 }

@@ -22,10 +22,17 @@ pub fn agrees_with(header: &Header) -> bool {
     [&NUMBERED[..], &NUMBERED[..3], &EXPRESSION].iter().any(|fields| *header == Header::of_fields(fields))
 }
 
-/// The first cell that is filled, but with neither a number nor dice.
+/// The first cell that keeps a row from being a question, if the row could be a title: one with
+/// neither a number nor dice, or else one that is missing or out of place beside dice.
 pub fn first_word(cells: &Cells) -> Option<usize> {
-    let is_number = |cell| matches!(number::sum(cell), Ok(_) | Err(NumberError::OutOfRange(_)));
-    cells.iter().position(|cell| !cell.is_empty() && !is_number(cell) && cell.parse::<Dice>().is_err())
+    let is_text = |cell: &str| {
+        !cell.is_empty() && !matches!(number::sum(cell), Ok(_) | Err(NumberError::OutOfRange(_)))
+    };
+    let word = cells.iter().position(|cell| is_text(cell) && cell.parse::<Dice>().is_err());
+    let later_dice = (1..cells.len()).find(|&position| is_text(cells.get(position)));
+    let wrong_length =
+        (is_text(cells.get(0)) && cells.len() != EXPRESSION.len()).then(|| cells.len().min(EXPRESSION.len()));
+    word.or(later_dice).or(wrong_length)
 }
 
 /// Why a row is no question, given its [`first_word`].
@@ -38,10 +45,10 @@ pub fn refuse_word(cells: &Cells, position: usize, place: &Place) -> Refusal {
         _ if cell.contains('\0') => {
             "this is UTF-16 without a byte order mark, or no text at all; save it as UTF-8".into()
         }
+        _ if cell.is_empty() => "a target is missing".into(),
+        (_, Ok(_)) => format!("'{}' lies past the last column", excerpt(cell)),
         (Err(refusal), _) if looks_like_dice => refusal.message,
-        (_, not_a_number) => {
-            format!("'{}': {}", excerpt(cell), not_a_number.err().unwrap_or(NumberError::NotANumber))
-        }
+        (_, Err(not_a_number)) => format!("'{}': {not_a_number}", excerpt(cell)),
     };
     let split = if cells.separator == Separator::COMMA {
         "\n  the row is split at commas, so a cell that holds one needs quotes"

@@ -29,8 +29,8 @@ use sheet::Sheet;
 
 pub fn run(batch: &Batch, out: Stdout) -> Result<Status> {
     let mut sheet = Sheet::new(Lines::open(&batch.path)?);
-    let columns = vec![Column::Detail("line"), Column::Detail("unit"), Column::Value("value")];
-    let writer = Writer::new(batch.settings.format.template(&Table { kind: TableKind::Rows, columns }), out);
+    let columns = vec![Column::detail("line"), Column::detail("unit"), Column::value("value")];
+    let writer = Writer::new(batch.settings.format, &Table { kind: TableKind::Rows, keys: 0, columns }, out);
     let mut answerer = Answerer {
         batch,
         writer,

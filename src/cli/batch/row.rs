@@ -8,6 +8,7 @@ use super::place::Place;
 use crate::Dice;
 use crate::cli::expect::Expectation;
 use crate::cli::expression;
+use crate::cli::lineup::Lineup;
 use crate::cli::message::excerpt;
 use crate::cli::number::{self, NumberError};
 use crate::cli::request::{self, Batch, Event, Question, Request};
@@ -25,7 +26,8 @@ pub struct QuestionRow<'a> {
 impl QuestionRow<'_> {
     pub fn request(&self, batch: &Batch) -> Result<Request, Refusal> {
         self.check_length()?;
-        let unit = self.unit(batch)?;
+        let (unit, dice) = (self.unit(batch)?, self.dice(batch)?);
+        let unit = unit.unwrap_or(if dice.has_counts() { Unit::Count } else { Unit::Probability });
         let modulus = self.number(Field::Modulus, number::modulus)?;
         if modulus.is_some() && !unit.is_whole() {
             return Err(self.bad(
@@ -42,10 +44,9 @@ impl QuestionRow<'_> {
                 self.bad(Field::Unit, "a residue needs a modulus; give the row one, or give --modulus")
             );
         }
-        let dice = self.dice(batch)?;
         let expectation = self.cell(Field::Expect).map(|text| Expectation::parse(text, unit));
         Ok(Request {
-            dice,
+            lineup: Lineup::alone(dice),
             question: Question::Count {
                 event: Event::SumIn(self.sums()?),
                 expectation: expectation.transpose().map_err(|slip| self.refuse(Field::Expect, slip))?,
@@ -111,21 +112,24 @@ impl QuestionRow<'_> {
         ))
     }
 
-    fn unit(&self, batch: &Batch) -> Result<Unit, Refusal> {
-        if batch.modulus.is_some() && !batch.unit.is_whole() && self.header.position(Field::Unit).is_none() {
-            let unit = batch.unit.name();
+    /// None if neither the row nor a flag names one.
+    fn unit(&self, batch: &Batch) -> Result<Option<Unit>, Refusal> {
+        if let Some(unit) = batch.unit.filter(|unit| !unit.is_whole())
+            && batch.modulus.is_some()
+            && self.header.position(Field::Unit).is_none()
+        {
             return Err(Refusal::bad_input(format!(
-                "--modulus has no effect, as every row is a {unit}; leave it out, or use --as residue"
+                "--modulus has no effect, as every row is a {}; leave it out, or use --as residue",
+                unit.name()
             )));
         }
-        self.cell(Field::Unit).map_or(Ok(batch.unit), |name| {
-            Unit::from_str(&number::plain_twin(name), false).map_err(|_| {
-                let names: Vec<&str> = Unit::value_variants().iter().map(|unit| unit.name()).collect();
-                self.bad(
-                    Field::Unit,
-                    format!("'{}' is no unit; write one of {}", excerpt(name), names.join(", ")),
-                )
-            })
+        let Some(name) = self.cell(Field::Unit) else { return Ok(batch.unit) };
+        Unit::from_str(&number::plain_twin(name), false).map(Some).map_err(|_| {
+            let names: Vec<&str> = Unit::value_variants().iter().map(|unit| unit.name()).collect();
+            self.bad(
+                Field::Unit,
+                format!("'{}' is no unit; write one of {}", excerpt(name), names.join(", ")),
+            )
         })
     }
 

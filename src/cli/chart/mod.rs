@@ -1,116 +1,132 @@
-//! Draws a histogram for people: a heading, a bar a bucket, and a summary.
+//! Works out a chart of one roll or several, and has it drawn.
 
-mod histogram;
+mod bins;
+mod data;
 mod screen;
+mod svg;
+mod terminal;
 
-use super::message::shortened;
-use crate::core::Powers;
-use crate::{Cumulative, Dice, Error};
-pub use histogram::Histogram;
-use histogram::{BAR_DIGITS, Bucket};
-pub use screen::Screen;
+use anyhow::Result;
+
+use super::asker::Asker;
+use super::lineup::KeyedDice;
+use super::message::range_text;
+use super::output::Format;
+use super::output::stdout::Stdout;
+use super::request::Selection;
+use crate::core::{Answer, Powers, Profile};
+use crate::{Cumulative, Error};
+use bins::Medium;
+use data::{Bin, Chance, Chart, Counted, Series};
+use screen::Screen;
 
 const PERCENT_DIGITS: usize = 3;
+/// Bars are drawn from so many digits of their chances.
+const BAR_DIGITS: usize = 4;
 const SUMMARY_PLACES: usize = 2;
 /// A number of rolls with more digits is shown as a power of ten.
 const LONGEST_TOTAL: i128 = 18;
-/// Labels give way until the bars have so many columns.
-const SHORTEST_BAR: usize = 10;
-const SHORTEST_LABEL: usize = 8;
-const GAP: &str = " ";
 
-pub fn draw(dice: &Dice, histogram: &Histogram, screen: Screen) -> Result<String, Error> {
-    let cumulative = histogram.cumulative;
-    let subject = match cumulative {
-        None => "chance of each sum",
-        Some(Cumulative::AtLeast) => "chance of at least each sum",
-        Some(Cumulative::AtMost) => "chance of at most each sum",
+pub fn print(mut asker: Asker, selection: &Selection, mut out: Stdout) -> Result<()> {
+    let medium =
+        if asker.request.settings.format == Format::Svg { Medium::Picture } else { Medium::Terminal };
+    let chart = work_out(&mut asker, selection, medium)?;
+    asker.bar.clear();
+    let drawn = match medium {
+        Medium::Terminal => terminal::draw(&chart, Screen::detect()),
+        Medium::Picture => svg::draw(&chart)?,
     };
-    let separator = screen.pick("  ·  ", "  |  ");
-    let heading = screen.wrap(&[shortened(&dice.to_string(), 2 * screen.width), subject.into()], separator);
-    let rows = if histogram.buckets.is_empty() {
-        screen.wrap(&["No reachable sum is selected.".into()], "")
+    out.buffer().extend(drawn.bytes());
+    out.flush()
+}
+
+fn work_out(asker: &mut Asker, Selection { sums, cumulative }: &Selection, medium: Medium) -> Result<Chart> {
+    let lineup = &asker.request.lineup;
+    // The profiles only lead up to the question, so they are not explained.
+    let explains = std::mem::take(&mut asker.explains);
+    let mut profiles = Vec::new();
+    asker.ask(
+        |query| query.prepare_profile(sums.clone(), medium.most_bins()),
+        |_, profile| {
+            profiles.push(profile);
+            Ok(())
+        },
+    )?;
+    asker.explains = explains;
+
+    let whole = lineup.rolls.iter().map(|roll| roll.dice.sums()).reduce(bins::hull).expect("there is a roll");
+    let mut bins = bins::layout(&profiles, whole, medium);
+    // "At least -inf" and "at most inf" say nothing.
+    bins.retain(|bin| match cumulative {
+        None => true,
+        Some(Cumulative::AtLeast) => *bin.sums.start() != i128::MIN,
+        Some(Cumulative::AtMost) => *bin.sums.end() != i128::MAX,
+    });
+    let range = |Bin { sums, .. }: &Bin| match cumulative {
+        None => sums.clone(),
+        Some(Cumulative::AtLeast) => *sums.start()..=i128::MAX,
+        Some(Cumulative::AtMost) => i128::MIN..=*sums.end(),
+    };
+    let ranges: Vec<_> = bins.iter().map(range).collect();
+    let mut all_series = Vec::new();
+    asker.ask(
+        |query| query.prepare_chances(&ranges, BAR_DIGITS),
+        |roll, chances| {
+            all_series.push(series(roll, &profiles[all_series.len()], &chances, profiles.len() > 1)?);
+            Ok(())
+        },
+    )?;
+
+    let title = match &lineup.rolls[..] {
+        [only] => Some(lineup.subject.clone().unwrap_or_else(|| only.dice.to_string())),
+        _ => lineup.subject.clone(),
+    };
+    let counts_successes = lineup.rolls.iter().all(|roll| roll.dice.counts_successes());
+    let counted = if counts_successes { Counted::Successes } else { Counted::Sum };
+    Ok(Chart { title, counted, cumulative: *cumulative, bins, series: all_series })
+}
+
+fn series(
+    roll: &KeyedDice,
+    profile: &Profile,
+    chances: &[Answer],
+    is_compared: bool,
+) -> Result<Series, Error> {
+    let logs = chances
+        .iter()
+        .map(|chance| Ok(chance.significant(BAR_DIGITS)?.log10()))
+        .collect::<Result<Vec<_>, Error>>()?;
+    // Tenths of a percent are easier to compare, where they leave something to see.
+    let in_tenths = is_compared && logs.iter().any(|&log| log >= -2.0);
+    let chance = |(chance, log10): (&Answer, f64)| {
+        let percent = if in_tenths {
+            tenths(chance, log10)?
+        } else {
+            chance.significant(PERCENT_DIGITS)?.times_hundred().text()
+        };
+        Ok(Chance { percent: percent + "%", log10 })
+    };
+    let sums = roll.dice.sums();
+    Ok(Series {
+        name: if roll.keys.is_empty() { roll.dice.to_string() } else { roll.title.clone() },
+        chances: chances.iter().zip(logs).map(chance).collect::<Result<_, Error>>()?,
+        mean: profile.mean.places(SUMMARY_PLACES)?.plain_text(),
+        deviation: profile.variance.root_places(SUMMARY_PLACES)?.plain_text(),
+        details: [format!("range {}", range_text(&sums))]
+            .into_iter()
+            .chain(roll.dice.total().map(rolls))
+            .collect(),
+    })
+}
+
+/// A percentage to one place, in which only what is impossible or certain shows as 0.0 or 100.0.
+fn tenths(chance: &Answer, log10: f64) -> Result<String, Error> {
+    let rounded = if log10 > -1.0 { chance.significant(3)? } else { chance.places(3)? };
+    Ok(if rounded.is_zero() && log10.is_finite() {
+        "<0.1".into()
     } else {
-        rows(dice, &histogram.buckets, cumulative, screen)?
-    };
-    let summary = [
-        format!("mean {}", histogram.mean.places(SUMMARY_PLACES)?.plain_text()),
-        format!("std dev {}", histogram.variance.root_places(SUMMARY_PLACES)?.plain_text()),
-        format!("range {} to {}", dice.sums().start(), dice.sums().end()),
-        dice.total().map_or("no count".into(), rolls),
-    ];
-    Ok([heading, rows, screen.wrap(&summary, separator)].map(|lines| lines.join("\n") + "\n").join("\n"))
-}
-
-fn rows(
-    dice: &Dice,
-    buckets: &[Bucket],
-    cumulative: Option<Cumulative>,
-    screen: Screen,
-) -> Result<Vec<String>, Error> {
-    let rounded = |digits| {
-        buckets.iter().map(|bucket| bucket.chance.significant(digits)).collect::<Result<Vec<_>, _>>()
-    };
-    let percents = rounded(PERCENT_DIGITS)?.into_iter().map(|chance| chance.times_hundred().text() + "%");
-    let percents = aligned_at_point(percents.collect());
-    let axis = screen.pick("│", "|");
-    let fixed = widest(&percents) + 3 * GAP.len() + 1;
-
-    let room = screen.width.saturating_sub(fixed + SHORTEST_BAR).max(SHORTEST_LABEL);
-    let labels = |terse| -> Vec<String> {
-        buckets.iter().map(|bucket| label(dice, bucket, buckets, cumulative, terse, screen)).collect()
-    };
-    let labels = Some(labels(false)).filter(|full| widest(full) <= room).unwrap_or_else(|| labels(true));
-    let label_width = widest(&labels).min(room);
-
-    // Chances can lie far below the smallest float, so they are compared by their logarithms.
-    let logs: Vec<f64> = rounded(BAR_DIGITS)?.iter().map(|chance| chance.log10()).collect();
-    let longest = logs.iter().copied().fold(f64::MIN, f64::max);
-    let columns = screen.width.saturating_sub(label_width + fixed) as f64;
-    let row = |((label, percent), log): ((&String, &String), &f64)| {
-        let bar = screen.bar(columns * 10f64.powf(log - longest));
-        format!("{:>label_width$}{GAP}{GAP}{percent}{GAP}{axis}{bar}", shortened(label, label_width))
-    };
-    Ok(labels.iter().zip(&percents).zip(&logs).map(row).collect())
-}
-
-/// A `terse` label gives only where its bucket starts.
-fn label(
-    dice: &Dice,
-    bucket: &Bucket,
-    all: &[Bucket],
-    cumulative: Option<Cumulative>,
-    terse: bool,
-    screen: Screen,
-) -> String {
-    let (first, last) = (*bucket.sums.start(), *bucket.sums.end());
-    let at_least = format!("{} {first}", screen.pick("≥", ">="));
-    let at_most = format!("{} {last}", screen.pick("≤", "<="));
-    let width = |bucket: &Bucket| bucket.sums.end().abs_diff(*bucket.sums.start());
-    let is_tail = width(bucket) > width(&all[all.len() / 2]);
-    match cumulative {
-        Some(Cumulative::AtLeast) => at_least,
-        Some(Cumulative::AtMost) => at_most,
-        None if first == last => first.to_string(),
-        None if is_tail && first == *dice.sums().start() => at_most,
-        None if is_tail && last == *dice.sums().end() => at_least,
-        None if terse => format!("{first}.."),
-        None => format!("{first}..{last}"),
-    }
-}
-
-/// Pads numbers to one width, with their units' digits in one column.
-fn aligned_at_point(numbers: Vec<String>) -> Vec<String> {
-    let whole_digits = |number: &String| number.bytes().take_while(u8::is_ascii_digit).count();
-    let most = numbers.iter().map(whole_digits).max().unwrap_or(0);
-    let indented: Vec<String> =
-        numbers.iter().map(|number| " ".repeat(most - whole_digits(number)) + number).collect();
-    let width = widest(&indented);
-    indented.iter().map(|number| format!("{number:width$}")).collect()
-}
-
-fn widest(texts: &[String]) -> usize {
-    texts.iter().map(|text| text.chars().count()).max().unwrap_or(0)
+        rounded.times_hundred().padded_text(1)
+    })
 }
 
 fn rolls(total: &Powers) -> String {

@@ -1,16 +1,21 @@
 //! How wide the chart may be, and which characters it may use.
 
-use std::{env, io};
+use std::env;
+use std::io::{self, IsTerminal};
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::cli::message::fitting;
 
 const WIDTH_IN_A_PIPE: usize = 80;
-/// Longer bars are harder to follow, not easier.
-const WIDEST: usize = 140;
+const NARROWEST: usize = 20;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
 #[derive(Clone, Copy)]
 pub struct Screen {
     pub width: usize,
     pub unicode: bool,
+    pub colour: bool,
 }
 
 impl Screen {
@@ -23,7 +28,10 @@ impl Screen {
             .find(|value| !value.is_empty());
         let unicode = locale
             .map_or(cfg!(windows), |locale| locale.to_ascii_lowercase().replace('-', "").contains("utf8"));
-        Self { width: width.min(WIDEST), unicode }
+        let colour = io::stdout().is_terminal()
+            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && env::var_os("TERM").map_or(env::var_os("WT_SESSION").is_some(), |name| name != "dumb");
+        Self { width: width.max(NARROWEST), unicode, colour }
     }
 
     pub fn pick(self, unicode: &'static str, ascii: &'static str) -> &'static str {
@@ -44,11 +52,21 @@ impl Screen {
         let mut lines: Vec<String> = Vec::new();
         for piece in pieces {
             let joined = lines.last().map(|line| [line, separator, piece].concat());
-            if let Some(joined) = joined.filter(|joined| joined.chars().count() <= self.width) {
+            if let Some(joined) = joined.filter(|joined| joined.width() <= self.width) {
                 lines.pop();
                 lines.push(joined);
             } else {
-                lines.extend(piece.chars().collect::<Vec<_>>().chunks(self.width).map(String::from_iter));
+                let mut rest = piece.as_str();
+                while !rest.is_empty() {
+                    let mut end = fitting(rest.chars(), self.width);
+                    if end < rest.len()
+                        && let Some(space) = rest[..end].rfind(' ')
+                    {
+                        end = space + 1;
+                    }
+                    lines.push(rest[..end].trim_end().into());
+                    rest = &rest[end..];
+                }
             }
         }
         lines

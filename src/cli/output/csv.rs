@@ -1,9 +1,17 @@
 //! `2,1`: commas between cells, under a header.
 
 use super::table::{Table, Template};
+use crate::cli::message::printable;
 
 pub fn template(table: &Table) -> Template {
-    let names: Vec<&str> = table.columns.iter().map(|column| column.name()).collect();
-    let before_cells = table.separated(",", |_| true, |_| String::new());
-    Template { head: names.join(",") + "\n", before_cells, row_end: "\n", ..Template::default() }
+    let head = table.names().collect::<Vec<_>>().join(",") + "\n";
+    Template { head, row_end: "\n", escape, ..table.separated(",", |_| true) }
+}
+
+fn escape(typed: &str) -> String {
+    // A spreadsheet would take the cell for a formula.
+    let guard = if typed.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    let cell = guard.to_owned() + &printable(typed);
+    // Some spreadsheets split at semicolons.
+    if cell.contains([',', ';', '"']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
 }

@@ -5,10 +5,8 @@ use super::table::{Table, TableKind, Template};
 
 pub fn template(table: &Table) -> Template {
     let object = jsonl::template(table);
-    match table.kind {
-        TableKind::OneRow | TableKind::Properties => object,
-        TableKind::Rows => {
-            Template { head: "[".into(), row_end: "}", between_rows: ",\n", foot: "]\n", ..object }
-        }
+    if table.kind != TableKind::Rows && table.keys == 0 {
+        return object;
     }
+    Template { head: "[".into(), row_end: "}", between_rows: ",\n", foot: "]\n", ..object }
 }

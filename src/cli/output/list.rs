@@ -1,8 +1,11 @@
-//! `[1, 2, 3, 2, 1]`: the values alone, on one line.
+//! `[1, 2, 3, 2, 1]`: the values alone, on one line for each roll.
 
-use super::table::{Column, Table, Template};
+use super::table::{Role, Table, Template};
 
 pub fn template(table: &Table) -> Template {
-    let before_cells = table.separated(", ", |column| matches!(column, Column::Value(_)), |_| String::new());
-    Template { head: "[".into(), before_cells, between_rows: ", ", foot: "]\n", ..Template::default() }
+    Template {
+        between_rows: ", ",
+        around_roll: Some(["[", "]\n"]),
+        ..table.separated(", ", |role| role == Role::Value)
+    }
 }

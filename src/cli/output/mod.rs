@@ -2,9 +2,11 @@
 //! A new one is a file here and an arm below.
 
 mod csv;
+mod held;
 mod json;
 mod jsonl;
 mod list;
+pub mod markdown;
 pub mod stdout;
 pub mod table;
 mod text;
@@ -22,16 +24,20 @@ pub enum Format {
     Json,
     Jsonl,
     List,
+    Markdown,
+    Svg,
 }
 
 impl Format {
-    pub fn template(self, table: &Table) -> Template {
+    fn template(self, table: &Table) -> Template {
         match self {
-            Self::Text => text::template(table),
+            // The writer holds a Markdown table back, and lays it out at the end.
+            Self::Text | Self::Markdown => text::template(table),
             Self::Csv => csv::template(table),
             Self::Json => json::template(table),
             Self::Jsonl => jsonl::template(table),
             Self::List => list::template(table),
+            Self::Svg => unreachable!("a picture is for charts alone"),
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::cli::message::printable;
 use crate::core::NaturalRef;
 
-/// No cell holds a character that any format would have to escape.
+#[derive(Clone)]
 pub enum Cell<'a> {
     Integer(i128),
     Count(NaturalRef<'a>),
@@ -13,7 +14,23 @@ pub enum Cell<'a> {
     Number(String),
     /// A decimal that people read with a `%`.
     Percent(String),
+    /// It holds nothing that any format would have to escape.
     Text(Cow<'static, str>),
+    /// What the user typed, which can be anything.
+    Typed(String),
+    /// JSON has `null` for it.
+    NoNumber(&'static str),
+}
+
+impl Cell<'_> {
+    /// A sum that may be an open end.
+    pub fn sum(sum: i128) -> Self {
+        match sum {
+            i128::MIN => Self::NoNumber("-inf"),
+            i128::MAX => Self::NoNumber("inf"),
+            _ => Self::Integer(sum),
+        }
+    }
 }
 
 impl fmt::Display for Cell<'_> {
@@ -24,6 +41,8 @@ impl fmt::Display for Cell<'_> {
             Self::Number(number) => number.fmt(out),
             Self::Percent(number) => write!(out, "{number}%"),
             Self::Text(text) => text.fmt(out),
+            Self::NoNumber(text) => text.fmt(out),
+            Self::Typed(text) => printable(text).fmt(out),
         }
     }
 }
@@ -31,36 +50,50 @@ impl fmt::Display for Cell<'_> {
 pub struct Table {
     pub kind: TableKind,
     pub columns: Vec<Column>,
+    /// So many of the first columns tell one roll from another.
+    pub keys: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TableKind {
+    /// For each roll.
     OneRow,
-    /// One row, whose cells make no sense without their names.
+    /// One row for each roll, whose cells make no sense without their names.
     Properties,
     Rows,
 }
 
-/// A column's name, and how much it matters.
-#[derive(Clone, Copy)]
-pub enum Column {
+#[derive(Clone)]
+pub struct Column {
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
     /// The answer.
-    Value(&'static str),
+    Value,
     /// What the answer is for.
-    Key(&'static str),
+    Key,
     /// Of use only beside a header.
-    Detail(&'static str),
+    Detail,
 }
 
 impl Column {
-    pub fn name(self) -> &'static str {
-        let (Self::Value(name) | Self::Key(name) | Self::Detail(name)) = self;
-        name
+    pub fn value(name: &str) -> Self {
+        Self { name: name.into(), role: Role::Value }
+    }
+
+    pub fn key(name: &str) -> Self {
+        Self { name: name.into(), role: Role::Key }
+    }
+
+    pub fn detail(name: &str) -> Self {
+        Self { name: name.into(), role: Role::Detail }
     }
 }
 
 /// The text around the cells of a table.
-#[derive(Default)]
 pub struct Template {
     pub head: String,
     /// For each column, what comes before its cell; none leaves the column out.
@@ -68,24 +101,35 @@ pub struct Template {
     pub row_end: &'static str,
     pub between_rows: &'static str,
     pub foot: &'static str,
-    /// Whether counts and text stand in double quotes.
+    /// Whether counts and text stand in double quotes, and what is no number is `null`.
     pub quotes: bool,
     pub percent_sign: bool,
+    /// Makes typed text a cell.
+    pub escape: fn(&str) -> String,
+    /// Text around all the rows of a roll, whose keys then stand once before it.
+    pub around_roll: Option<[&'static str; 2]>,
 }
 
 impl Table {
-    /// [`Template::before_cells`] for the columns that are `shown`, with `separator` between them
-    /// and each after its `label`.
-    pub fn separated(
-        &self,
-        separator: &str,
-        shown: fn(Column) -> bool,
-        label: fn(Column) -> String,
-    ) -> Vec<Option<String>> {
+    /// A template with `separator` between the columns that are `shown`, and nothing else.
+    pub fn separated(&self, separator: &str, shown: fn(Role) -> bool) -> Template {
         let mut lead = "";
-        let before = |&column: &Column| {
-            shown(column).then(|| std::mem::replace(&mut lead, separator).to_owned() + &label(column))
-        };
-        self.columns.iter().map(before).collect()
+        let before =
+            |column: &Column| shown(column.role).then(|| std::mem::replace(&mut lead, separator).into());
+        Template {
+            head: String::new(),
+            before_cells: self.columns.iter().map(before).collect(),
+            row_end: "",
+            between_rows: "",
+            foot: "",
+            quotes: false,
+            percent_sign: false,
+            escape: printable,
+            around_roll: None,
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
     }
 }

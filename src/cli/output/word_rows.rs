@@ -3,6 +3,7 @@
 //! Every copy here has a fixed size and may write too much; the next one writes over the excess.
 
 use super::table::Template;
+use super::writer::Keys;
 use crate::core::{WORD_ROOM, WordRows, write_word};
 
 const PIECE_ROOM: usize = 16;
@@ -24,7 +25,7 @@ struct Piece {
 }
 
 impl Piece {
-    fn new(parts: [&str; 2]) -> Option<Self> {
+    fn new(parts: &[&str]) -> Option<Self> {
         let text = parts.concat();
         let mut bytes = [0; PIECE_ROOM];
         bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
@@ -45,14 +46,18 @@ fn number(word: u64, room: &mut [u8]) -> usize {
 
 impl WordTemplate {
     /// None for a template that has other columns, or much text between them.
-    pub fn new(template: &Template) -> Option<Self> {
-        let [before_sum, Some(before_count)] = &template.before_cells[..] else { return None };
+    pub fn new(template: &Template, keys: &Keys) -> Option<Self> {
+        let [before_sum, Some(before_count)] = &template.before_cells[keys.columns..] else { return None };
         let quote = if template.quotes { "\"" } else { "" };
         Some(Self {
-            before_sum: Piece::new([template.between_rows, before_sum.as_deref().unwrap_or_default()])?,
+            before_sum: Piece::new(&[
+                template.between_rows,
+                &keys.text,
+                before_sum.as_deref().unwrap_or_default(),
+            ])?,
             shows_sum: before_sum.is_some(),
-            before_count: Piece::new([before_count, quote])?,
-            after_count: Piece::new([quote, template.row_end])?,
+            before_count: Piece::new(&[before_count, quote])?,
+            after_count: Piece::new(&[quote, template.row_end])?,
         })
     }
 

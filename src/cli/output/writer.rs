@@ -1,34 +1,90 @@
 //! Streams rows of cells into a template.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 
+use super::Format;
+use super::held::Held;
 use super::stdout::Stdout;
-use super::table::{Cell, Template};
+use super::table::{Cell, Table, Template};
 use super::word_rows::WordTemplate;
 use crate::Error;
 use crate::core::{Natural, WordRows, append_word};
 
 /// Output is written once so much has gathered, if nothing has flushed it before.
 const BUFFER_BYTES: usize = 1 << 19;
+/// Or at the end of a roll, once it has waited so long.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 pub struct Writer {
     template: Template,
     out: Stdout,
+    /// Takes the rows instead of `out`, if the table cannot be streamed.
+    held: Option<Held>,
+    keys: Keys,
     has_rows: bool,
+    flushed: Instant,
+}
+
+/// The start of each row of the roll that is being written.
+#[derive(Default)]
+pub(super) struct Keys {
+    pub text: String,
+    pub columns: usize,
 }
 
 impl Writer {
-    pub fn new(template: Template, mut out: Stdout) -> Self {
+    pub fn new(format: Format, table: &Table, mut out: Stdout) -> Self {
+        let (template, held) = (format.template(table), Held::new(format, table));
         append(out.buffer(), &template.head);
-        Self { template, out, has_rows: false }
+        Self { template, out, held, keys: Keys::default(), has_rows: false, flushed: Instant::now() }
+    }
+
+    /// The rows that follow start with `keys`.
+    pub fn start_roll(&mut self, keys: &[Cell<'static>]) {
+        let template = &self.template;
+        let text = |key: &Cell| {
+            if let Cell::Typed(typed) = key { (template.escape)(typed) } else { key.to_string() }
+        };
+        self.keys = Keys { text: String::new(), columns: keys.len() };
+        if let Some(held) = &mut self.held {
+            held.start_roll(keys);
+        } else if let Some([opening, _]) = template.around_roll {
+            let keys: String = keys.iter().map(|key| text(key) + "\t").collect();
+            append(self.out.buffer(), &(keys + opening));
+            self.has_rows = false;
+        } else {
+            for (key, before) in keys.iter().zip(template.before_cells.iter().flatten()) {
+                self.keys.text.extend([before, &text(key)].map(String::as_str));
+            }
+        }
+    }
+
+    pub fn end_roll(&mut self) -> Result<()> {
+        if let Some([_, closing]) = self.template.around_roll {
+            append(self.out.buffer(), closing);
+        }
+        if self.flushed.elapsed() > LONGEST_WAIT { self.flush() } else { Ok(()) }
+    }
+
+    /// A roll that has one row.
+    pub fn only_row(&mut self, keys: &[Cell<'static>], cells: Vec<Cell>) -> Result<()> {
+        self.start_roll(keys);
+        self.row(cells.into_iter().map(Ok))?;
+        self.end_roll()
     }
 
     #[inline]
     pub fn row<'a>(&mut self, cells: impl Iterator<Item = Result<Cell<'a>, Error>>) -> Result<()> {
+        if let Some(held) = &mut self.held {
+            return held.row(cells.collect::<Result<_, _>>()?);
+        }
         let (template, text) = (&self.template, self.out.buffer());
         let start = text.len();
         append(text, if self.has_rows { template.between_rows } else { "" });
-        for (cell, before) in cells.zip(&template.before_cells) {
+        append(text, &self.keys.text);
+        for (cell, before) in cells.zip(&template.before_cells[self.keys.columns..]) {
             // A row is written whole or not at all.
             let cell = cell.inspect_err(|_| text.truncate(start))?;
             if let Some(before) = before {
@@ -43,7 +99,7 @@ impl Writer {
 
     /// Rows of a sum and a count.
     pub fn word_rows(&mut self, rows: &WordRows) -> Result<()> {
-        let quick = WordTemplate::new(&self.template);
+        let quick = WordTemplate::new(&self.template, &self.keys);
         let mut done = 0;
         while let Some(&count) = rows.counts.get(done) {
             let first_sum = rows.first_sum + rows.stride * done as i128;
@@ -66,10 +122,20 @@ impl Writer {
     }
 
     pub fn flush(&mut self) -> Result<()> {
+        self.flushed = Instant::now();
         self.out.flush()
     }
 
+    /// Rows that were streamed before an error stand, so their table is closed all the same.
+    pub fn finish_after(self, outcome: Result<()>) -> Result<()> {
+        let finished = if outcome.is_ok() || self.has_rows { self.finish() } else { Ok(()) };
+        outcome.and(finished)
+    }
+
     pub fn finish(mut self) -> Result<()> {
+        if let Some(held) = self.held {
+            append(self.out.buffer(), &held.text());
+        }
         append(self.out.buffer(), self.template.foot);
         self.out.flush()
     }
@@ -91,6 +157,8 @@ fn write_cell(cell: &Cell, template: &Template, text: &mut Vec<u8>) {
             append(text, if template.percent_sign { "%" } else { "" });
         }
         Cell::Text(words) => append(text, words),
+        Cell::NoNumber(words) => append(text, if template.quotes { "null" } else { words }),
+        Cell::Typed(typed) => append(text, &(template.escape)(typed)),
     }
     append(text, quote);
 }

@@ -1,0 +1,105 @@
+//! Divides the sums into few enough bins to draw, the same for every roll.
+
+use std::collections::BTreeSet;
+use std::iter::successors;
+use std::ops::RangeInclusive;
+
+use num_integer::Integer;
+
+use super::data::{Bin, BinKind};
+use crate::core::Profile;
+
+/// Bins cover so many standard deviations on each side; further out a bar would not show.
+const DEVIATIONS: f64 = 3.5;
+/// The open end of exploding dice falls off more slowly.
+const OPEN_DEVIATIONS: f64 = 5.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Medium {
+    Terminal,
+    Picture,
+}
+
+impl Medium {
+    pub fn most_bins(self) -> usize {
+        match self {
+            Self::Terminal => 60,
+            Self::Picture => 240,
+        }
+    }
+}
+
+/// A bin for each reachable sum, or else equal bins between two tails. `whole` holds every sum of
+/// every roll, selected or not.
+pub fn layout(profiles: &[Profile], whole: RangeInclusive<i128>, medium: Medium) -> Vec<Bin> {
+    let few_sums: Option<Vec<_>> = profiles.iter().map(|profile| profile.few_sums.as_ref()).collect();
+    let few_sums: Option<BTreeSet<i128>> =
+        few_sums.map(|lists| lists.into_iter().flatten().copied().collect());
+    if let Some(sums) = few_sums.filter(|sums| sums.len() <= medium.most_bins()) {
+        return sums.into_iter().map(|sum| Bin { sums: sum..=sum, kind: BinKind::Body }).collect();
+    }
+    let Some(Extent { sums, body, stride }) = profiles.iter().filter_map(Extent::of).reduce(Extent::with)
+    else {
+        return Vec::new();
+    };
+    let ((lowest, highest), (mut first, last)) = (sums.into_inner(), body.into_inner());
+    // Two bins are for the tails, and one may be lost to alignment.
+    let sums_a_bin = round_up((last - first) / stride / (medium.most_bins() as i128 - 3) + 1);
+    // Round labels are worth a first bin that is cut short, but a picture would show it as a dip.
+    if medium == Medium::Terminal || first > lowest {
+        first -= first.div_euclid(stride).rem_euclid(sums_a_bin) * stride;
+    }
+
+    let width = sums_a_bin * stride;
+    let mut starts = vec![lowest];
+    let aligned = successors(Some(first), |&start| (start <= last).then(|| start + width));
+    starts.extend(aligned.filter(|&start| lowest < start && start <= highest));
+    let ends = starts[1..].iter().map(|next| next - stride).chain([highest]);
+    let bin = |(&start, end): (&i128, i128)| {
+        let kind = match end.saturating_sub(start) < width {
+            true => BinKind::Body,
+            false if start == *whole.start() => BinKind::LowerTail,
+            false if end == *whole.end() => BinKind::UpperTail,
+            false => BinKind::CutTail,
+        };
+        Bin { sums: start..=end, kind }
+    };
+    starts.iter().zip(ends).map(bin).collect()
+}
+
+/// Where the selected sums of one or more rolls lie.
+struct Extent {
+    sums: RangeInclusive<i128>,
+    /// The part that is likely enough to show.
+    body: RangeInclusive<i128>,
+    stride: i128,
+}
+
+impl Extent {
+    fn of(profile: &Profile) -> Option<Self> {
+        let sums = profile.sums.clone()?;
+        let (lowest, highest, stride) = (*sums.start(), *sums.end(), profile.stride as i128);
+        let centre = profile.centre.clamp(lowest, highest);
+        let radius = |is_open: bool| {
+            let deviations = if is_open { OPEN_DEVIATIONS } else { DEVIATIONS };
+            ((deviations * profile.spread) as i128 / stride + 1) * stride
+        };
+        let (below, above) = (radius(lowest == i128::MIN), radius(highest == i128::MAX));
+        Some(Self { sums, body: lowest.max(centre - below)..=highest.min(centre + above), stride })
+    }
+
+    fn with(self, other: Self) -> Self {
+        let stride = self.stride.gcd(&other.stride).gcd(&(self.body.start() - other.body.start()));
+        Self { sums: hull(self.sums, other.sums), body: hull(self.body, other.body), stride }
+    }
+}
+
+pub fn hull(left: RangeInclusive<i128>, right: RangeInclusive<i128>) -> RangeInclusive<i128> {
+    *left.start().min(right.start())..=*left.end().max(right.end())
+}
+
+/// The first of 1, 2, 5, 10, 20, 50, ... that is `number` or more.
+fn round_up(number: i128) -> i128 {
+    let unit = 10i128.pow(number.ilog10());
+    [1, 2, 5].map(|factor| factor * unit).into_iter().find(|&round| round >= number).unwrap_or(10 * unit)
+}

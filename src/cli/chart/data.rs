@@ -1,0 +1,88 @@
+//! What a chart shows, whether it is drawn in a terminal or as a picture.
+
+use std::ops::RangeInclusive;
+
+use crate::Cumulative;
+
+pub struct Chart {
+    /// What the names of the series leave unsaid.
+    pub title: Option<String>,
+    pub counted: Counted,
+    pub cumulative: Option<Cumulative>,
+    /// Ascending, and shared by all the series.
+    pub bins: Vec<Bin>,
+    /// One for each roll.
+    pub series: Vec<Series>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Counted {
+    Sum,
+    Successes,
+}
+
+#[derive(Clone)]
+pub struct Bin {
+    pub sums: RangeInclusive<i128>,
+    pub kind: BinKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BinKind {
+    /// One sum, or one of the equal ranges.
+    Body,
+    /// All the sums below the body.
+    LowerTail,
+    UpperTail,
+    /// A tail that the selection cuts short.
+    CutTail,
+}
+
+pub struct Series {
+    pub name: String,
+    /// One for each bin.
+    pub chances: Vec<Chance>,
+    pub mean: String,
+    pub deviation: String,
+    /// What else a chart of this roll alone says of it.
+    pub details: Vec<String>,
+}
+
+pub struct Chance {
+    /// With its `%`.
+    pub percent: String,
+    /// Of the chance, which can lie far below the smallest float.
+    pub log10: f64,
+}
+
+impl Chance {
+    pub fn is_possible(&self) -> bool {
+        self.log10.is_finite()
+    }
+}
+
+impl Counted {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Sum => "sum",
+            Self::Successes => "number of successes",
+        }
+    }
+}
+
+impl Chart {
+    pub fn subject(&self) -> String {
+        let side = match self.cumulative {
+            None => "",
+            Some(Cumulative::AtLeast) => "at least ",
+            Some(Cumulative::AtMost) => "at most ",
+        };
+        format!("chance of {side}each {}", self.counted.noun())
+    }
+}
+
+impl Series {
+    pub fn moments(&self) -> [String; 2] {
+        [format!("mean {}", self.mean), format!("std dev {}", self.deviation)]
+    }
+}

@@ -1,0 +1,219 @@
+//! Draws a chart as an SVG picture: bars for one roll, or a line for each of several.
+//!
+//! The picture has a white ground of its own, so that it reads the same on any page.
+
+use anyhow::Result;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use unicode_width::UnicodeWidthStr;
+
+use super::data::{BinKind, Chart, Series};
+use crate::Cumulative;
+use crate::cli::message::shortened;
+
+const WIDTH: u32 = 800;
+const PLOT_HEIGHT: u32 = 450;
+const MARGIN: u32 = 24;
+const LEGEND_LINE: u32 = 22;
+const SWATCH: u32 = 28;
+/// The pixels that a character of a label may take; no font is at hand to measure.
+const CHARACTER: u32 = 8;
+const LONGEST_NAME: usize = 60;
+/// Lines with more points than this have no dots.
+const MOST_DOTS: usize = 45;
+const INK: RGBColor = RGBColor(0x24, 0x29, 0x2f);
+const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
+/// Okabe and Ito's colours for the colour-blind, with grey for their yellow, which is faint on white.
+const PALETTE: [RGBColor; 8] = [
+    RGBColor(0x00, 0x72, 0xb2),
+    RGBColor(0xd5, 0x5e, 0x00),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0x56, 0xb4, 0xe9),
+    RGBColor(0x00, 0x00, 0x00),
+    RGBColor(0x99, 0x99, 0x99),
+];
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+pub fn draw(chart: &Chart) -> Result<String> {
+    let entry = |series: &Series| {
+        format!("{}: {}", shortened(&series.name, LONGEST_NAME), series.moments().join(", "))
+    };
+    let entries: Vec<String> = chart.series.iter().map(entry).collect();
+    let entry_width =
+        2 * SWATCH + (CHARACTER - 1) * entries.iter().map(|entry| entry.width() as u32).max().unwrap_or(0);
+    let columns = ((WIDTH - MARGIN) / entry_width).max(1);
+    let lines = (entries.len() as u32).div_ceil(columns);
+
+    let mut text = String::new();
+    {
+        let size = (WIDTH, PLOT_HEIGHT + lines * LEGEND_LINE + MARGIN / 2);
+        let picture = SVGBackend::with_string(&mut text, size).into_drawing_area();
+        picture.fill(&WHITE)?;
+        let (above, below) = picture.split_vertically(PLOT_HEIGHT);
+        plot(chart, &above)?;
+        let left = WIDTH.saturating_sub((entries.len() as u32).div_ceil(lines) * entry_width - SWATCH) / 2;
+        for (index, entry) in (0..).zip(&entries) {
+            let (x, y) =
+                ((left + index / lines * entry_width) as i32, (index % lines * LEGEND_LINE + 8) as i32);
+            let swatch = [(x, y - 3), (x + SWATCH as i32 - 8, y + 3)];
+            below.draw(&Rectangle::new(swatch, colour(chart, index as usize).filled()))?;
+            below.draw_text(
+                entry,
+                &font(16).pos(Pos::new(HPos::Left, VPos::Center)),
+                (x + SWATCH as i32, y),
+            )?;
+        }
+        picture.present()?;
+    }
+    Ok(text)
+}
+
+fn plot(chart: &Chart, area: &Area) -> Result<()> {
+    // Tails have no one place on the axis.
+    let body: Vec<usize> =
+        (0..chart.bins.len()).filter(|&bin| chart.bins[bin].kind == BinKind::Body).collect();
+    let scale = Scale::new(chart, &body);
+    let ends = [body.first(), body.last()].map(|bin| bin.map_or(0.0, |&bin| scale.x(chart, bin)));
+    let (left, right) = (ends[0] - 0.7 * scale.step, ends[1] + 0.7 * scale.step);
+    let tick =
+        |&x: &f64| if x.fract() == 0.0 { (scale.origin + x as i128).to_string() } else { String::new() };
+    let tick_width = CHARACTER * (tick(&left.floor()).len().max(tick(&right.ceil()).len()) as u32 + 3);
+    let percent = |&y: &f64| scale.percent(y);
+
+    let mut plot = ChartBuilder::on(area)
+        .caption(title(chart), font(23))
+        .margin(MARGIN / 2)
+        .margin_right(MARGIN.max(tick_width / 2))
+        .x_label_area_size(2 * MARGIN)
+        .y_label_area_size(2 * MARGIN + CHARACTER * scale.percent(1.0).len() as u32 + 4)
+        .build_cartesian_2d(left..right, 0.0..1.08 * scale.peak)?;
+    plot.configure_mesh()
+        .disable_x_mesh()
+        .max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(INK.mix(0.5))
+        .label_style(font(16))
+        .x_labels(((WIDTH - 5 * MARGIN) / tick_width).min((right - left).ceil() as u32).max(2) as usize)
+        .y_labels(8)
+        .x_label_formatter(&tick)
+        .y_label_formatter(&percent)
+        .x_desc(axis_name(chart))
+        .y_desc(if scale.sums_in_a_bin > 1 && chart.cumulative.is_none() {
+            format!("chance of each range of {}", scale.sums_in_a_bin)
+        } else {
+            "chance".into()
+        })
+        .draw()?;
+
+    for (index, series) in chart.series.iter().enumerate() {
+        let colour = colour(chart, index);
+        let mut points: Vec<(f64, f64)> =
+            body.iter().map(|&bin| (scale.x(chart, bin), scale.y(series.chances[bin].log10))).collect();
+        if chart.series.len() == 1 {
+            let half = if points.len() > MOST_DOTS { 0.5 } else { 0.42 } * scale.step;
+            let bar =
+                |&(x, y): &(f64, f64)| Rectangle::new([(x - half, y), (x + half, 0.0)], colour.filled());
+            plot.draw_series(points.iter().map(bar))?;
+            continue;
+        }
+        // A line starts and ends where its roll does.
+        let is_possible = |&bin: &usize| series.chances[bin].is_possible();
+        points.truncate(body.iter().rposition(is_possible).map_or(0, |last| last + 1));
+        points.drain(..body.iter().position(is_possible).unwrap_or(0));
+        let dot = if body.len() <= MOST_DOTS || points.len() == 1 { 3 } else { 0 };
+        plot.draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(dot))?;
+    }
+    Ok(())
+}
+
+/// Brings sums and chances, which a float may not hold, onto the axes.
+struct Scale {
+    /// The sum at x = 0; a round number.
+    origin: i128,
+    /// The least distance between two bins.
+    step: f64,
+    sums_in_a_bin: u128,
+    /// y is a percentage divided by 10 to this power.
+    exponent: f64,
+    /// The largest y.
+    peak: f64,
+}
+
+impl Scale {
+    fn new(chart: &Chart, body: &[usize]) -> Self {
+        let starts: Vec<i128> = body.iter().map(|&bin| *chart.bins[bin].sums.start()).collect();
+        let (first, last) = (starts.first().copied().unwrap_or(0), starts.last().copied().unwrap_or(0));
+        let round = 10i128.pow((last - first + 1).ilog10() + 1);
+        let gaps = starts.windows(2).map(|pair| pair[1] - pair[0]);
+        let is_range = body.iter().any(|&bin| chart.bins[bin].sums.start() != chart.bins[bin].sums.end());
+        // The bins at the ends may be cut short.
+        let step = if is_range { gaps.max() } else { gaps.min() }.unwrap_or(1);
+        let logs = chart.series.iter().flat_map(|series| body.iter().map(|&bin| series.chances[bin].log10));
+        let longest = logs.filter(|log| log.is_finite()).reduce(f64::max).unwrap_or(0.0) + 2.0;
+        let exponent = if longest < -2.0 { longest.floor() } else { 0.0 };
+        Self {
+            origin: first - first % round,
+            // No bar may be too thin to see.
+            step: (step as f64).max((last - first) as f64 / f64::from(WIDTH / 3)),
+            sums_in_a_bin: if is_range { step as u128 } else { 1 },
+            exponent,
+            peak: 10f64.powf(longest - exponent),
+        }
+    }
+
+    fn x(&self, chart: &Chart, bin: usize) -> f64 {
+        let sums = &chart.bins[bin].sums;
+        let (first, last) = ((sums.start() - self.origin) as f64, (sums.end() - self.origin) as f64);
+        match chart.cumulative {
+            None => first.midpoint(last),
+            Some(Cumulative::AtLeast) => first,
+            Some(Cumulative::AtMost) => last,
+        }
+    }
+
+    fn y(&self, log10: f64) -> f64 {
+        10f64.powf(log10 + 2.0 - self.exponent)
+    }
+
+    fn percent(&self, y: f64) -> String {
+        let y = (y * 1e6).round() / 1e6;
+        if self.exponent == 0.0 || y == 0.0 { format!("{y}%") } else { format!("{y}e{}%", self.exponent) }
+    }
+}
+
+fn title(chart: &Chart) -> String {
+    match &chart.title {
+        Some(title) => format!("{}: {}", shortened(title, LONGEST_NAME / 2), chart.subject()),
+        None => chart.subject().replacen('c', "C", 1),
+    }
+}
+
+/// Says how much the tails hold, if that is enough to matter.
+fn axis_name(chart: &Chart) -> String {
+    let in_tails = |series: &Series| {
+        let tails = chart.bins.iter().zip(&series.chances).filter(|(bin, _)| bin.kind != BinKind::Body);
+        tails.map(|(_, bar)| 10f64.powf(bar.log10 + 2.0)).sum::<f64>()
+    };
+    let hidden = chart.series.iter().map(in_tails).fold(0.0, f64::max);
+    if hidden < 0.1 || chart.cumulative.is_some() {
+        return chart.counted.noun().into();
+    }
+    let share = if chart.series.len() > 1 { "up to " } else { "" };
+    format!("{} ({share}{hidden:.1}% of rolls lie off the axis)", chart.counted.noun())
+}
+
+/// More rolls than the palette has colours are most likely a scan, so they get a ramp.
+fn colour(chart: &Chart, index: usize) -> RGBColor {
+    match chart.series.len() {
+        rolls if rolls <= PALETTE.len() => PALETTE[index],
+        rolls => ViridisRGB::get_color(0.9 * index as f32 / (rolls - 1) as f32),
+    }
+}
+
+fn font(size: u32) -> TextStyle<'static> {
+    ("sans-serif", size).into_font().color(&INK)
+}

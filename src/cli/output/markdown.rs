@@ -1,0 +1,89 @@
+//! `| 2 | 1 |`: padded columns, which take the whole table to lay out.
+
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Style};
+
+use crate::cli::message::printable;
+use crate::cli::status::{Refusal, Status};
+
+const MAX_CELLS: usize = 100_000;
+/// Laying a table out takes several copies of it.
+const MAX_BYTES: usize = 200_000_000;
+
+pub struct Table {
+    rows: Builder,
+    /// The longest cell of each column, in bytes.
+    widths: Vec<usize>,
+}
+
+/// How much of a table's limits is used up.
+#[derive(Default)]
+pub struct Allowance {
+    cells: usize,
+    bytes: usize,
+}
+
+impl Allowance {
+    pub fn spend(&mut self, cells: usize, bytes: usize) -> Result<(), Refusal> {
+        *self = Self { cells: self.cells + cells, bytes: self.bytes + bytes };
+        if self.cells <= MAX_CELLS && self.bytes <= MAX_BYTES {
+            return Ok(());
+        }
+        let message = "a Markdown table holds 100,000 cells and 200 MB at most; select rows with --at-least and --at-most, or use --format csv";
+        Err(Refusal { status: Status::PastLimit, message: message.into() })
+    }
+}
+
+impl Table {
+    pub fn new<'a>(header: impl Iterator<Item = &'a str>) -> Self {
+        let header: Vec<String> = header.map(escaped).collect();
+        Self { widths: header.iter().map(String::len).collect(), rows: Builder::from_iter([header]) }
+    }
+
+    /// Typed text in `row` must be [`escaped`].
+    pub fn push(&mut self, row: Vec<String>) -> Result<(), Refusal> {
+        self.widths.iter_mut().zip(&row).for_each(|(width, cell)| *width = cell.len().max(*width));
+        let rows = self.rows.count_records();
+        Allowance::default().spend(rows * row.len(), rows * self.widths.iter().sum::<usize>())?;
+        self.rows.push_record(row);
+        Ok(())
+    }
+
+    /// So many columns as `text_columns` come first, and the rest hold numbers.
+    pub fn text(self, text_columns: usize) -> String {
+        let mut table = self.rows.build();
+        table.with(Style::ascii().remove_top().remove_bottom().remove_horizontal());
+        let laid_out = table.modify(Columns::new(text_columns..), Alignment::right()).to_string() + "\n";
+        // The rule under the header has Markdown align the columns likewise.
+        let dashes = |(column, width): (usize, &usize)| {
+            "-".repeat(width - 1) + if column < text_columns { "-|" } else { ":|" }
+        };
+        let rule: String = widths(&table).iter().enumerate().map(dashes).collect();
+        laid_out.replacen('\n', &format!("\n|{rule}\n"), 1)
+    }
+}
+
+/// With their padding.
+fn widths(table: &tabled::Table) -> Vec<usize> {
+    tabled::grid::dimension::PeekableGridDimension::width(table.get_records(), table.get_config())
+}
+
+/// `text` with a backslash before whatever Markdown would take for markup.
+pub fn escaped(text: &str) -> String {
+    let characters: Vec<char> = printable(text).chars().collect();
+    let mut escaped = String::new();
+    for (position, &character) in characters.iter().enumerate() {
+        let next = characters.get(position + 1).copied().unwrap_or(' ');
+        let is_markup = match character {
+            '\\' | '|' | '*' | '`' | '~' | '$' => true,
+            '_' => !(escaped.ends_with(char::is_alphanumeric) && next.is_alphanumeric()),
+            '<' => next.is_alphabetic() || "/!?".contains(next),
+            '&' => next != ' ',
+            ']' => next == '(',
+            _ => false,
+        };
+        escaped.extend(is_markup.then_some('\\').into_iter().chain([character]));
+    }
+    escaped
+}
