@@ -27,6 +27,7 @@ struct Landing {
     walk: Walk,
     rolls: Arc<Powers>,
     words_of_rolls: f64,
+    limits: Limits,
 }
 
 /// A chance of landing that has fewer than `zeros` zeros after its point.
@@ -70,7 +71,12 @@ impl Distribution {
         let Some(walk) = Walk::new(&roll, total) else {
             return Ok(Plan::free(move || Ok(known(u128::from(total == 0)))));
         };
-        let landing = Landing { walk, rolls: self.total().clone(), words_of_rolls: roll.sizes.total };
+        let landing = Landing {
+            walk,
+            rolls: self.total().clone(),
+            words_of_rolls: roll.sizes.total,
+            limits: self.limits,
+        };
         let reduced = |modulus, over_rolls| {
             landing.walk.plan_reduced(modulus, over_rolls).map(Cost::default(), u128::from)
         };
@@ -98,9 +104,7 @@ impl Landing {
         let whole = || FixedPoint { one: BigUint::ONE, divisor: BigUint::ONE };
         let printing =
             units::conversion(words) + Cost { output: words * units::DIGITS_PER_WORD, ..Cost::default() };
-        self.walk
-            .plan(Lengths { words, are_fixed: false }, whole)
-            .map(printing, |count| Natural::from(&count))
+        self.walk.plan(Lengths::Growing(words), whole).map(printing, |count| Natural::from(&count))
     }
 
     fn chance(&self, forms: &[Form]) -> Prepared<Answer> {
@@ -123,7 +127,7 @@ impl Landing {
         let all_sequences: Arc<Powers> = Arc::new(rolls.factors().iter().map(raised).collect());
         let (words, denominator) = (most_rolls as f64 * self.words_of_rolls, all_sequences.clone());
         let numbers = move || FixedPoint { one: all_sequences.to_biguint(), divisor: rolls.to_biguint() };
-        let plan = self.walk.plan(Lengths { words, are_fixed: true }, numbers);
+        let plan = self.walk.plan(Lengths::Fixed(words), numbers);
         plan.map(units::power_digits(words).repeated(3.0), |chance| {
             Ratio::share(Natural::from(&chance), denominator)
         })
@@ -134,7 +138,7 @@ impl Landing {
         let (error, rolls) = (self.walk.rounding_error(), self.rolls.clone());
         let places = places + error.to_string().len() + rolls.digit_count() as usize + 1;
         let numbers = move || FixedPoint { one: BigUint::ten_to(places), divisor: rolls.to_biguint() };
-        let lengths = Lengths { words: places as f64 / units::DIGITS_PER_WORD, are_fixed: true };
+        let lengths = Lengths::Fixed(places as f64 / units::DIGITS_PER_WORD);
         let rolls = self.rolls.clone();
         self.walk.plan(lengths, numbers).map(Cost::default(), move |low| Bounds {
             high: &low + error * rolls.to_biguint(),
@@ -154,7 +158,7 @@ impl Landing {
         }
         // Only exact counts tell so small a chance from 0.
         let exact = self.exact_chance();
-        Limits::Enforced.check(exact.cost)?;
+        self.limits.check(exact.cost)?;
         Ok(Answer::Exact(exact.run(progress)))
     }
 }

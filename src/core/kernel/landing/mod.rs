@@ -44,10 +44,11 @@ pub struct FixedPoint {
 
 /// The length of the numbers in [`FixedPoint`] arithmetic.
 #[derive(Clone, Copy)]
-pub struct Lengths {
-    pub words: f64,
-    /// Whether they keep that length throughout, rather than grow to it.
-    pub are_fixed: bool,
+pub enum Lengths {
+    /// They grow to so many words, as a count does.
+    Growing(f64),
+    /// They have so many words throughout, as a chance does.
+    Fixed(f64),
 }
 
 impl Walk {
@@ -64,7 +65,8 @@ impl Walk {
             stride: stride / unit,
             total: total / unit,
         };
-        total.is_multiple_of(unit).then_some(walk)
+        let has_room = walk.total.div_ceil(walk.longest()) <= walk.total / walk.shortest;
+        (has_room && total.is_multiple_of(unit)).then_some(walk)
     }
 
     fn longest(&self) -> u128 {

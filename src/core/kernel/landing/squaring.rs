@@ -36,12 +36,14 @@ pub fn landings(steps: &Die, total: u128, numbers: &FixedPoint, progress: &Progr
     power.swap_remove(degree - 1)
 }
 
-pub fn cost(walk: &Walk, Lengths { words, are_fixed }: Lengths) -> Cost {
+pub fn cost(walk: &Walk, lengths: Lengths) -> Cost {
     let (degree, levels) = (walk.longest() as f64, (walk.total as f64 / walk.longest() as f64).log2() + 1.0);
     let level =
         |words: f64| degree * (degree + 4.0) * (units::product(words, words) + 2.0 * units::addition(words));
-    // Where the numbers double at each level, the last levels are most of the work.
-    let nanos =
-        if are_fixed { levels * level(words) } else { levels * level(1.0) + 1.5 * level(words / 2.0) };
+    let (nanos, words) = match lengths {
+        Lengths::Fixed(words) => (levels * level(words), words),
+        // The numbers double at each level, so the last levels are most of the work.
+        Lengths::Growing(words) => (levels * level(1.0) + 1.5 * level(words / 2.0), words),
+    };
     Cost::new(nanos, 3.0 * degree * units::bytes(2.0 * words))
 }

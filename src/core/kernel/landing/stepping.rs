@@ -46,18 +46,17 @@ pub fn landings<R: Ring>(
 
 /// Without `lengths`, under a modulus.
 pub fn cost(walk: &Walk, lengths: Option<Lengths>) -> Cost {
+    let weight = walk.roll.sizes.total.max(1.0);
+    let run = |words: f64| 3.0 * units::addition(words) + units::product(words, weight);
     let (run, division, value_bytes) = match lengths {
         None => (
             3.0 * units::MODULAR_ADDITION + units::MODULAR_PRODUCT,
             2.0 * units::MODULAR_PRODUCT,
             units::WORD_BYTES,
         ),
-        Some(Lengths { words, are_fixed }) => {
-            let (mean, weight) =
-                (if are_fixed { words } else { words / 2.0 }, walk.roll.sizes.total.max(1.0));
-            let division =
-                if are_fixed { units::product(words, weight) + words * units::WORD_DIVISION } else { 0.0 };
-            (3.0 * units::addition(mean) + units::product(mean, weight), division, units::bytes(words))
+        Some(Lengths::Growing(words)) => (run(words / 2.0), 0.0, units::bytes(words)),
+        Some(Lengths::Fixed(words)) => {
+            (run(words), units::product(words, weight) + words * units::WORD_DIVISION, units::bytes(words))
         }
     };
     Cost::new(
