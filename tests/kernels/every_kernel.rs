@@ -62,7 +62,7 @@ fn sum(cases: Vec<Case>) -> Case {
 
 #[test]
 fn every_kernel_runs_and_agrees_with_the_oracle() {
-    let ran = RefCell::new(BTreeSet::new());
+    let ran = RefCell::new(check_few_dropped());
     let dice = prop_oneof![pool(), prop::collection::vec(pool(), 2..4).prop_map(sum)];
     let strategy = (dice, prop::sample::select(&MODULI[..]), any::<[prop::sample::Index; 2]>());
     let config = ProptestConfig {
@@ -85,8 +85,9 @@ fn every_kernel_runs_and_agrees_with_the_oracle() {
     assert_eq!(ran.into_inner(), super::labels().map(|label| label.name).collect());
 }
 
-#[test]
-fn several_dropped_dice_agree_with_enumeration() {
+/// Random pools are too small to keep many dice and drop several.
+fn check_few_dropped() -> BTreeSet<&'static str> {
+    let mut ran = BTreeSet::new();
     for (faces, rolled, kept) in [(&[1, 2, 3][..], 10, 8), (&[0, 0, 1, 4], 10, 8), (&[1, 2], 16, 13)] {
         let oracle = Distribution::enumerate(rolled, faces, |roll| {
             roll.sort();
@@ -95,14 +96,11 @@ fn several_dropped_dice_agree_with_enumeration() {
         let case = Case { text: format!("{rolled}d{faces:?}kh{kept}"), oracle };
         for sums in [0..=99, 20..=20, 15..=22] {
             for modulus in [None, Some(12), Some(1 << 64)] {
-                let ran = check(&case, sums.clone(), modulus);
-                assert!(
-                    ran.contains(&"total with few dropped") && ran.contains(&"rows with few dropped"),
-                    "{ran:?}"
-                );
+                ran.extend(check(&case, sums.clone(), modulus));
             }
         }
     }
+    ran
 }
 
 /// Returns the names of the kernels that ran.
