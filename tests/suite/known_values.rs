@@ -29,3 +29,12 @@ fn large_counts_from_flint_and_icepool() {
         assert_eq!(answer(command).trim_end(), expected, "{command}");
     }
 }
+
+/// Long totals are multiplied out in decimal, and the oracle's in binary.
+#[test]
+fn long_totals_have_every_digit() {
+    use num_bigint::BigUint;
+    let total = BigUint::from(6u8).pow(70_001) * BigUint::from(10u64.pow(18) - 1).pow(300) * 10u8;
+    assert_eq!(answer("70001d6+300d999999999999999999+d10 --at-least 0").trim_end(), total.to_string());
+    assert_eq!(answer("50000d10 --at-least 0").trim_end(), format!("1{}", "0".repeat(50_000)));
+}

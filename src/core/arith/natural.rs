@@ -7,6 +7,8 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::digits::{self, LIMB_DIGITS};
+use super::modulus::Modulus;
+use super::ntt;
 
 pub const BASE: u64 = 10u64.pow(LIMB_DIGITS as u32);
 
@@ -83,6 +85,27 @@ impl Natural {
         }
         self.trim();
         remainder
+    }
+
+    /// By a fast product of polynomials. Four digits to a cell keep every sum of products below 2^64.
+    pub fn squared(&self) -> Self {
+        const CELL: u64 = 10_000;
+        let cells: Vec<u64> = self
+            .limbs
+            .iter()
+            .flat_map(|limb| [0, 1, 2, 3].map(|place| limb / CELL.pow(place) % CELL))
+            .collect();
+        let sums = ntt::product(&cells, &cells, 2 * cells.len(), Modulus::WORD);
+        let mut carry = 0;
+        let limb = |sums: &[u64]| {
+            carry += sums.iter().rev().fold(0, |high, &sum| high * u128::from(CELL) + u128::from(sum));
+            let limb = (carry % u128::from(BASE)) as u64;
+            carry /= u128::from(BASE);
+            limb
+        };
+        let mut square = Self { limbs: sums.chunks(4).map(limb).collect() };
+        square.trim();
+        square
     }
 
     pub(super) fn trim(&mut self) {

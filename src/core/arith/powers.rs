@@ -17,6 +17,9 @@ use super::rounding::{Rounded, Scaled};
 /// The digits in [`Powers::short_bounds`]: as many as leave room in a `u128` to round with.
 pub const SHORT_PRECISION: usize = 20;
 
+/// From this length on, a number is worked out in decimal.
+pub const LEAST_DECIMAL_WORDS: f64 = 2000.0;
+
 /// A power magnifies a rounding error by its exponent, which has fewer digits than this.
 const GUARD_DIGITS: usize = 40;
 
@@ -62,6 +65,11 @@ impl Powers {
         &self.factors
     }
 
+    /// For estimates only.
+    pub fn bits(&self) -> f64 {
+        self.factors.iter().map(|power| power.exponent as f64 * log2(&power.base).max(0.0)).sum()
+    }
+
     pub fn to_biguint(&self) -> BigUint {
         product_of_powers(&self.factors)
     }
@@ -85,7 +93,27 @@ impl Powers {
     }
 
     pub fn digits(&self) -> NaturalRef<'_> {
-        self.digits.get_or_init(|| Natural::from(&self.to_biguint())).view()
+        let compute = || {
+            if self.bits() < 64.0 * LEAST_DECIMAL_WORDS {
+                Natural::from(&self.to_biguint())
+            } else {
+                self.in_decimal()
+            }
+        };
+        self.digits.get_or_init(compute).view()
+    }
+
+    /// Squares and multiplies in decimal, which spares a long number its conversion. All the bases
+    /// share the squarings.
+    fn in_decimal(&self) -> Natural {
+        let bits = self.factors.iter().map(|power| power.exponent.ilog2() + 1).max().unwrap_or(0);
+        (0..bits).rev().fold(Natural::from(1), |product, bit| {
+            let bases = self.factors.iter().filter(|power| power.exponent >> bit & 1 == 1);
+            let bases: Vec<Power> = bases.map(|power| Power { exponent: 1, ..power.clone() }).collect();
+            let mut next = Natural::default();
+            next.add_product(Natural::from(&product_of_powers(&bases)).view(), product.squared().view());
+            next
+        })
     }
 
     pub fn reduce(&self, modulus: u128) -> u128 {

@@ -5,6 +5,7 @@
 use super::Cost;
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::ntt;
+use crate::core::arith::powers::LEAST_DECIMAL_WORDS;
 
 pub const WORD_BYTES: f64 = 8.0;
 pub const DIGITS_PER_WORD: f64 = 19.27;
@@ -13,6 +14,8 @@ pub const MODULAR_ADDITION: f64 = 1.0;
 pub const MODULAR_PRODUCT: f64 = 2.2;
 /// Splitting a modulus, and inverting once in it.
 pub const MODULAR_SETUP: f64 = 700.0;
+/// A power of a big integer under a modulus.
+pub const MODULAR_POWER: f64 = 4e3;
 /// Finding or adding a term of a sparse polynomial.
 pub const SPARSE_TERM: f64 = 70.0;
 /// Dividing a big integer by a word, for each word of it.
@@ -66,7 +69,16 @@ pub fn conversion(words: f64) -> Cost {
     Cost::new(PRODUCTS_PER_CONVERSION * product(words, words), 10.0 * WORD_BYTES * words)
 }
 
-/// Computing a power and its digits.
+/// The digits of a product of [`Powers`](crate::core::arith::powers::Powers).
+pub fn written_powers(words: f64) -> Cost {
+    if words < LEAST_DECIMAL_WORDS {
+        return power_digits(words);
+    }
+    let half = Series { cells: words * DIGITS_PER_WORD / 8.0, words: 1.0 };
+    convolution(half, half, 2.0 * half.cells, Some(Modulus::WORD)).repeated(2.0)
+}
+
+/// Computing a power as a big integer, and its digits.
 pub fn power_digits(words: f64) -> Cost {
     Cost::time(product_tree(words)) + conversion(words)
 }

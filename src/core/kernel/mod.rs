@@ -26,7 +26,8 @@ pub mod successes;
 
 use super::arith::modulus::Modulus;
 use super::arith::natural::Natural;
-use super::cost::{Plan, Sizes};
+use super::arith::powers::Powers;
+use super::cost::{Cost, Plan, Sizes, units};
 use super::model::{Model, Window};
 use super::stream::Counts;
 
@@ -90,6 +91,19 @@ impl Task {
     /// The sum of the counts in the window, by the cheapest kernel.
     pub fn total(&self) -> Plan<Natural> {
         self.planner.total(self)
+    }
+
+    /// The value of `powers`, under the task's modulus.
+    pub fn written(&self, powers: Powers) -> Plan<Natural> {
+        let factors = powers.factors().len() as f64;
+        match self.modulus {
+            Some(modulus) => Plan::new(Cost::time(factors * units::MODULAR_POWER), move |_| {
+                powers.reduce(modulus.get()).into()
+            }),
+            None => {
+                Plan::new(units::written_powers(powers.bits() / 64.0), move |_| powers.digits().to_natural())
+            }
+        }
     }
 
     /// The mean length of the counts in the window, as they are given out.

@@ -194,13 +194,7 @@ fn cheapest<T: 'static>(task: &Task, mut plans: impl Iterator<Item = Plan<T>>) -
 
 /// The number of all rolls, under the task's modulus.
 pub fn all_rolls(task: &Task) -> Plan<Natural> {
-    let model = task.model.clone();
-    match task.modulus {
-        Some(modulus) => Plan::new(Cost::time(4e3), move |_| model.total().reduce(modulus.get()).into()),
-        None => {
-            Plan::new(units::power_digits(task.sizes.total), move |_| model.total().digits().to_natural())
-        }
-    }
+    task.written(task.model.total())
 }
 
 /// The stretches of reachable indices in the window.

@@ -8,7 +8,7 @@ use super::search::{Probe, Whereabouts, first_passing};
 use super::{Answer, Form, Prepared, Query, Subject, mode};
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::rounding::Scaled;
-use crate::core::cost::{Cost, Limits, Plan};
+use crate::core::cost::{Cost, Limits, Plan, units};
 use crate::core::error::Error;
 use crate::core::model::Window;
 use crate::core::plan;
@@ -129,7 +129,7 @@ impl Distribution {
         fold: fn(Counts, [Natural; N]) -> T,
     ) -> Prepared<T> {
         let (whole, total) = (self.task(self.model().whole()), self.total().clone());
-        let cost = plan::adding_up(&whole) + plan::all_rolls(&whole).cost.repeated(N as f64);
+        let cost = plan::adding_up(&whole) + units::power_digits(whole.sizes.total).repeated(N as f64);
         self.rows(whole.window, None).read_whole().map(cost, move |counts| {
             let per_roll = Scaled::new(1, total.to_biguint());
             Ok(fold(

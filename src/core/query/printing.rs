@@ -45,7 +45,7 @@ pub fn rows(task: &Task, cumulative: Option<Cumulative>, forms: &[Form]) -> Cost
 }
 
 fn denominator(task: &Task, forms: &[Form]) -> Cost {
-    if forms.contains(&Form::Fraction) { units::power_digits(task.sizes.total) } else { Cost::default() }
+    if forms.contains(&Form::Fraction) { units::written_powers(task.sizes.total) } else { Cost::default() }
 }
 
 /// For the one count in the task's window.

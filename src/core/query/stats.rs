@@ -144,7 +144,7 @@ fn exact_or_rounded(moment: Answer) -> Result<Ratio, Error> {
 impl Distribution {
     fn writing_total(&self) -> Cost {
         let words = self.task(self.model().whole()).sizes.total;
-        units::power_digits(words)
+        units::written_powers(words)
             + Cost { output: words * units::DIGITS_PER_WORD + 200.0, ..Cost::default() }
     }
 

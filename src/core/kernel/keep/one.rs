@@ -6,33 +6,22 @@
 //!
 //! rolls, where W is the weight of those faces. Cost: two powers.
 
-use num_bigint::BigUint;
-
 use crate::core::arith::natural::Natural;
-use crate::core::arith::powers::{Power, Powers, log2};
+use crate::core::arith::powers::{Power, Powers};
 use crate::core::arith::tally::Tally;
-use crate::core::cost::{Cost, Plan, units};
+use crate::core::cost::{Cost, Plan};
 use crate::core::kernel::Task;
 use crate::core::model::pool::End;
 
-/// A power under a modulus, and looking through one run of the die.
-const MODULAR_POWER_NANOS: f64 = 4e3;
+/// Looking through one run of the die.
 const RUN_NANOS: f64 = 100.0;
 
 pub fn plan(task: &Task) -> Option<Plan<Natural>> {
     let roll = task.model.kept_roll().filter(|roll| roll.keep.count == 1)?;
     let (first, last, modulus) = (task.window.first as i64, task.window.last as i64, task.modulus);
     let all_in = |faces| {
-        let (base, exponent): (BigUint, _) = (roll.die.within(faces).weight(), roll.rolled.into());
-        let power = match modulus {
-            Some(_) => Cost::time(MODULAR_POWER_NANOS),
-            None => units::power_digits(exponent as f64 * log2(&base).max(0.0) / 64.0),
-        };
-        let rolls = Powers::from_iter([Power { base, exponent }]);
-        Plan::new(power + Cost::time(RUN_NANOS * roll.die.runs().len() as f64), move |_| match modulus {
-            Some(modulus) => rolls.reduce(modulus.get()).into(),
-            None => rolls.digits().to_natural(),
-        })
+        let rolls = Power { base: roll.die.within(faces).weight(), exponent: roll.rolled.into() };
+        task.written(Powers::from_iter([rolls])).plus(Cost::time(RUN_NANOS * roll.die.runs().len() as f64))
     };
     let (or_worse, worse) = match roll.keep.end {
         End::Highest => (all_in(0..=last), all_in(0..=first - 1)),
