@@ -2,7 +2,9 @@
 
 use num_modular::ModularUnaryOps;
 
+use super::natural::Natural;
 use super::primes::prime_factors;
+use super::ring::{Residues, Ring};
 use super::word_ring::inverse_of_odd;
 use crate::core::error::Error;
 
@@ -55,6 +57,15 @@ impl Modulus {
         let rest = parts.iter().fold(self.0, |rest, part| rest / part.value);
         parts.extend((rest > 1).then_some(Part { value: rest, prime: None }));
         parts
+    }
+
+    /// The number that has each of `residues` in its part.
+    pub(crate) fn joined(self, parts: &[Part], residues: impl IntoIterator<Item = u64>) -> Natural {
+        let (ring, mut sum) = (Residues::new(self), 0);
+        for (&part, residue) in parts.iter().zip(residues) {
+            ring.add(&mut sum, &ring.multiply(&residue, &self.weight_of(part)));
+        }
+        u128::from(sum).into()
     }
 
     /// The residue that is 1 modulo `part` and 0 modulo the others. By the Chinese remainder

@@ -104,3 +104,13 @@ impl FromIterator<Monomial> for Polynomial {
         sum
     }
 }
+
+/// Turns a polynomial's values at n, n + 1, ... into its differences of order 0, 1, ... at n.
+pub fn differences(mut values: Vec<BigInt>) -> Vec<BigInt> {
+    for order in 1..values.len() {
+        for position in (order..values.len()).rev() {
+            values[position] = &values[position] - &values[position - 1];
+        }
+    }
+    values
+}

@@ -42,7 +42,7 @@ pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
         return None;
     }
     let count = |pool: &Pool| {
-        let roll = task.about(Model::of_pools(vec![Pool { step: 1, ..base(pool) }]));
+        let roll = task.about(one_roll(pool));
         let roll = roll.within(Window::up_to(roll.window.last.min(task.window.last / pool.step)));
         let key = (roll.model.pools()[0].clone(), roll.window.last, roll.modulus.map(Modulus::get));
         let counting = task.kept_prices.get_or(key, || roll.stream().cost.read_whole());
@@ -63,6 +63,11 @@ pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
 /// The pool that `pool` is a power of.
 pub fn base(pool: &Pool) -> Pool {
     Pool { count: if pool.keep.is_some() { pool.count } else { 1 }, times: 1, ..pool.clone() }
+}
+
+/// That pool by itself, unscaled.
+pub fn one_roll(pool: &Pool) -> Model {
+    Model::of_pools(vec![Pool { step: 1, ..base(pool) }])
 }
 
 /// At most so many terms has the polynomial of that pool, as far as the index `last`.

@@ -111,6 +111,12 @@ impl Die {
         matches!(&self.runs[..], [run] if run.weight == BigUint::ONE)
     }
 
+    /// Whether a die that starts at 0 is its own mirror image.
+    pub fn is_symmetric(&self) -> bool {
+        let mut pairs = self.runs.iter().zip(self.runs.iter().rev());
+        pairs.all(|(low, high)| low.first + high.last == self.highest() && low.weight == high.weight)
+    }
+
     /// Only the faces in `range`.
     pub fn within(&self, range: RangeInclusive<i64>) -> Self {
         self.runs.iter().filter_map(|run| run.within(&range)).collect()

@@ -161,9 +161,7 @@ impl Model {
 
     /// Whether each pool is its own mirror image, so that a(n) = a(span − n).
     pub fn is_symmetric(&self) -> bool {
-        self.pools
-            .iter()
-            .all(|pool| pool.is_fair() || (pool.keep.is_none() && pool.die == pool.die.mirrored()))
+        self.pools.iter().all(|pool| pool.keep.is_none() && pool.die.is_symmetric())
     }
 
     pub fn uniform(&self) -> Option<Uniform> {

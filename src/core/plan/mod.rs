@@ -77,7 +77,7 @@ impl Choice {
             let plan = self
                 .counts(task)?
                 .zip(reachable(task), move |counts, stretches| only(counts, window, stretches));
-            Some(plan.map(sifting, |counts| counts))
+            Some(plan.plus(sifting))
         };
         let reduced =
             || Some(self.counts(&task.exact())?.map(reducing(task), move |counts| counts.reduced(modulus)));

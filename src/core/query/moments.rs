@@ -6,6 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{Pow, ToPrimitive};
 
+use crate::core::arith::polynomial::differences;
 use crate::core::arith::powers::{Power, Powers};
 use crate::core::arith::ratio::Ratio;
 use crate::core::cost::{Cost, Plan, Sizes, units};
@@ -40,7 +41,7 @@ impl Moments {
             if pool.keep.is_none_or(|keep| keep.count == 1) {
                 return PowerSums::of_one_die(operand::base(pool));
             }
-            let roll = task.about(Model::of_pools(vec![Pool { step: 1, ..operand::base(pool) }]));
+            let roll = task.about(operand::one_roll(pool));
             let cost = units::conversion(roll.words()).repeated(roll.reachable())
                 + units::power_digits(2.0 * roll.sizes.total).repeated(4.0);
             roll.stream().read_whole().map(cost, PowerSums::of_counts)
@@ -164,17 +165,14 @@ impl PowerSums {
 
 /// The sum of a polynomial at 0 to `length` − 1, given its first values: more of them than its degree,
 /// or all. By Newton's formula it is the sum of the ith difference at 0 times C(length, i + 1).
-fn polynomial_sum(mut differences: Vec<BigInt>, length: u64) -> BigInt {
-    if differences.len() as u64 == length {
-        return differences.into_iter().sum();
+fn polynomial_sum(values: Vec<BigInt>, length: u64) -> BigInt {
+    if values.len() as u64 == length {
+        return values.into_iter().sum();
     }
     let (mut sum, mut choices) = (BigInt::ZERO, BigInt::ONE);
-    for order in 0..differences.len() {
-        choices = choices * (length - order as u64) / (order + 1);
-        sum += &differences[order] * &choices;
-        for position in (order + 1..differences.len()).rev() {
-            differences[position] = &differences[position] - &differences[position - 1];
-        }
+    for (order, difference) in (0..).zip(differences(values)) {
+        choices = choices * (length - order) / (order + 1);
+        sum += difference * &choices;
     }
     sum
 }

@@ -11,6 +11,7 @@ use num_integer::Integer;
 use num_traits::Zero;
 
 use crate::core::arith::polynomial::Polynomial;
+use crate::core::arith::polynomial::differences;
 use crate::core::cost::units;
 use crate::core::model::Window;
 use crate::core::model::die::Form;
@@ -132,12 +133,6 @@ impl Weights {
             };
             terms.map(share).sum()
         };
-        let mut table: Vec<BigInt> = (index..=index + self.degree as u128).map(value).collect();
-        for order in 1..table.len() {
-            for place in (order..table.len()).rev() {
-                table[place] = &table[place] - &table[place - 1];
-            }
-        }
-        table
+        differences((index..=index + self.degree as u128).map(value).collect())
     }
 }

@@ -6,9 +6,8 @@
 use std::marker::PhantomData;
 
 use super::series::{Series, Step};
-use crate::core::arith::modulus::{Modulus, Part, Stripped};
+use crate::core::arith::modulus::{Part, Stripped};
 use crate::core::arith::natural::Natural;
-use crate::core::arith::ring::{Residues, Ring};
 use crate::core::arith::word_ring::{InRing, WordRing, in_ring};
 use crate::core::cost::{Cost, Plan, units};
 use crate::core::kernel::Task;
@@ -32,7 +31,13 @@ pub fn plan(task: &Task) -> Option<Plan<Natural>> {
         };
         let part = (terms * (series.width() as f64 + 1.0) + last_width) * factor + terms * 2.0 * WORD_NANOS;
         let cost = Cost::time(units::MODULAR_SETUP + parts.len() as f64 * part);
-        Plan::new(cost, move |progress| u128::from(sum(series, modulus, &parts, progress)).into())
+        Plan::new(cost, move |mut progress| {
+            let of_part = |(done, &part): (usize, &Part)| {
+                let progress = progress.take(1.0 / (parts.len() - done) as f64);
+                in_ring(part.value, PartSum { series, part, progress })
+            };
+            modulus.joined(&parts, parts.iter().enumerate().map(of_part))
+        })
     })
 }
 
@@ -42,17 +47,6 @@ fn largest_factor(series: Series) -> u128 {
 
 fn factors_per_word(series: Series) -> u32 {
     u64::BITS / (largest_factor(series).ilog2() + 1)
-}
-
-fn sum(series: Series, modulus: Modulus, parts: &[Part], mut progress: Progress) -> u64 {
-    let residues = Residues::new(modulus);
-    let mut sum = 0;
-    for (position, &part) in parts.iter().enumerate() {
-        let progress = progress.take(1.0 / (parts.len() - position) as f64);
-        let residue = in_ring(part.value, PartSum { series, part, progress });
-        residues.add(&mut sum, &residues.multiply(&residue, &modulus.weight_of(part)));
-    }
-    sum
 }
 
 /// The sum modulo one part of the modulus.

@@ -11,7 +11,6 @@ use crate::core::arith::ring::{Residues, Ring};
 use crate::core::cost::units::{self, Series};
 use crate::core::cost::{Cost, Plan};
 use crate::core::kernel::Task;
-use crate::core::model::Window;
 use crate::core::model::die::Form;
 use crate::core::model::pool::{End, KeptRoll};
 use crate::core::progress::Progress;
@@ -70,10 +69,9 @@ fn compose(ring: &Residues, coefficients: &[u64], powers: &[Vec<u64>], cells: us
 
 fn cost(roll: KeptRoll, task: &Task) -> Cost {
     let (kept, cells) = (roll.keep.count as f64, task.window.last as f64 + 1.0);
-    let faces = roll.die.up_to(ways::last_face(roll, task.window.last));
-    let positions = Window::up_to(u128::from(faces.value_count()) - 1);
-    let of_face = |position: u128| {
-        let width = (roll.die.highest() - faces.value_at(position as u64)) as f64;
+    let faces = ways::worst_kept_faces(roll, task.window.last);
+    let of_face = |face: i64| {
+        let width = (roll.die.highest() - face) as f64;
         let level = |level: u32| {
             let half = Series { cells: cells.min(width * 2f64.powi(level as i32) + 1.0), words: 1.0 };
             let product =
@@ -84,9 +82,6 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
             .map(level)
             .fold(Cost::time(cells.min(width) * units::SPARSE_TERM), Cost::then)
     };
-    let sampled = positions.samples().map(of_face).fold(Cost::default(), Cost::then);
-    let tables = (positions.len() as f64 * kept + 4.0 * cells) * units::WORD_BYTES;
-    Ways::cost(roll, task)
-        + sampled.repeated(positions.len() as f64 / positions.samples().len() as f64)
-        + Cost::new(cells, tables)
+    let tables = (faces.value_count() as f64 * kept + 4.0 * cells) * units::WORD_BYTES;
+    Ways::cost(roll, task) + ways::for_each(&faces, of_face) + Cost::new(cells, tables)
 }

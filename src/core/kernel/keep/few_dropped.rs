@@ -21,8 +21,8 @@ use crate::core::arith::powers::log2;
 use crate::core::arith::tally::Tally;
 use crate::core::cost::{Cost, Plan, units};
 use crate::core::kernel::Task;
+use crate::core::model::Model;
 use crate::core::model::pool::{End, KeptRoll};
-use crate::core::model::{Model, Window};
 use crate::core::stream::{Counted, Counts};
 
 /// With fewer kept dice for each dropped one, the general formula has no more terms than this one.
@@ -93,7 +93,7 @@ fn roll(task: &Task) -> Option<KeptRoll<'_>> {
 /// The terms that reach into the window.
 fn terms(task: &Task) -> impl Iterator<Item = (Half, Term)> {
     let roll = roll(task).expect("it was planned as one");
-    let runs = roll.die.up_to(ways::last_face(roll, task.window.last)).runs().to_vec();
+    let runs = ways::worst_kept_faces(roll, task.window.last).runs().to_vec();
     [Half::FromFace, Half::AboveFace].into_iter().flat_map(move |half| {
         let faces = runs.clone().into_iter().flat_map(|run| run.first..=run.last);
         let pairs = faces.flat_map(move |face| (0..roll.dropped()).map(move |below| (face, below)));
@@ -130,13 +130,10 @@ impl Half {
 fn sampled(task: &Task, rows: f64, price: impl Fn(&Task) -> Cost) -> Option<Sample> {
     let roll =
         roll(task).filter(|roll| roll.keep.count >= LEAST_KEPT_PER_DROPPED.saturating_mul(roll.dropped()))?;
-    let faces = roll.die.up_to(ways::last_face(roll, task.window.last));
-    let positions = Window::up_to(u128::from(faces.value_count()) - 1);
-    let sampled = positions.samples().chain([0]).map(|position| faces.value_at(position as u64));
-    let prices =
-        sampled.filter_map(|face| Half::FromFace.term(task, roll, face, 0)).map(|term| price(&term.pool));
-    let mean =
-        prices.fold(Cost::default(), Cost::then).repeated(1.0 / (positions.samples().len() + 1) as f64);
+    let faces = ways::worst_kept_faces(roll, task.window.last);
+    let of_face =
+        |face| Half::FromFace.term(task, roll, face, 0).map(|term| price(&term.pool)).unwrap_or_default();
+    let mean = ways::for_each(&faces, of_face).repeated(1.0 / faces.value_count() as f64);
 
     let factor_words =
         (roll.dropped() - 1) as f64 * (log2(&roll.die.weight()) + (roll.rolled as f64).log2()) / 64.0;
@@ -145,7 +142,7 @@ fn sampled(task: &Task, rows: f64, price: impl Fn(&Task) -> Cost) -> Option<Samp
         TERM_NANOS + units::product_tree(factor_words) + rows * multiple,
         units::bytes(factor_words),
     );
-    Some(Sample { terms: 2.0 * positions.len() as f64 * roll.dropped() as f64, each: mean + own })
+    Some(Sample { terms: 2.0 * faces.value_count() as f64 * roll.dropped() as f64, each: mean + own })
 }
 
 struct Sample {

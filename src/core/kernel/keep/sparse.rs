@@ -48,7 +48,7 @@ fn polynomial(roll: KeptRoll, last: u128, modulus: Option<Modulus>, progress: &P
             if better.count == 0 {
                 sum.add(scale);
             } else {
-                let better_faces = die.within(face.beaten_by(keep.end)).polynomial(1, form);
+                let better_faces = ways::better_than(roll, face.value).polynomial(1, form);
                 sum.extend(scaled_power(scale, &better_faces, better.count, last));
             }
         }
@@ -68,40 +68,28 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
         Some(_) => 2.0 + kept as f64 * log2(&die.weight()) / 64.0,
         None => task.sizes.peak(below.window),
     };
+    let coefficient = units::product(words, binomial_words(kept as f64, roll.dropped() as f64).min(words));
     let of_face = |value: i64| {
-        let (v, better_faces) =
-            (value as u128, if keep.end == End::Highest { value + 1..=i64::MAX } else { 0..=value - 1 });
-        let (better_faces, first, most) = match keep.end {
-            End::Highest => (die.within(better_faces), 0, (last - kept * v).min(kept - 1)),
+        let (v, better_faces) = (value as u128, ways::better_than(roll, value));
+        let better_dice = match keep.end {
+            End::Highest => Window::up_to((last - kept * v).min(kept - 1)),
             End::Lowest => {
-                (die.within(better_faces), kept.saturating_sub(last / v.max(1)).min(kept - 1), kept - 1)
+                Window { first: kept.saturating_sub(last / v.max(1)).min(kept - 1), last: kept - 1 }
             }
         };
-        let room = |better: u128| {
-            last.saturating_sub(if keep.end == End::Highest {
-                kept * v + better
-            } else {
-                (kept - better) * v
-            })
+        let pair = |better: u128| {
+            let lowest = if keep.end == End::Highest { kept * v + better } else { (kept - better) * v };
+            coefficient
+                + power_nanos(&better_faces, die.shorter_form(), better, last.saturating_sub(lowest), words)
         };
-        let active = Window { first, last: most };
-        let pair = |better: u128| power_nanos(&better_faces, die.shorter_form(), better, room(better), words);
-        let coefficient =
-            units::product(words, binomial_words(kept as f64, roll.dropped() as f64).min(words));
-        active.len() as f64
-            * (coefficient + active.samples().map(pair).sum::<f64>() / active.samples().len() as f64)
+        let mean = better_dice.samples().map(pair).sum::<f64>() / better_dice.samples().len() as f64;
+        Cost::time(better_dice.len() as f64 * mean)
     };
-    let faces = die.up_to(ways::last_face(roll, last));
-    let positions = Window::up_to(u128::from(faces.value_count()) - 1);
-    let mean = positions.samples().map(|position| of_face(faces.value_at(position as u64))).sum::<f64>()
-        / positions.samples().len() as f64;
-
     let sums = below.reachable();
     let prefix_sums = if die.shorter_form() == Form::Differenced { (kept - 1) as f64 * sums } else { 0.0 };
     Ways::cost(roll, task)
-        + Cost::time(
-            positions.len() as f64 * mean + prefix_sums * (units::SPARSE_TERM + units::addition(words)) / 2.0,
-        )
+        + ways::for_each(&ways::worst_kept_faces(roll, last), of_face)
+        + Cost::time(prefix_sums * (units::SPARSE_TERM + units::addition(words)) / 2.0)
         + Cost::scattered(2.0 * sums * units::term_bytes(words))
         + units::conversion(words).repeated(task.reachable())
 }

@@ -1,7 +1,5 @@
 //! The coefficients C(n, j) · G(v, n − j) of the formula in [`super`], for j from k − 1 down to 0.
 
-use std::ops::RangeInclusive;
-
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Pow;
@@ -10,6 +8,8 @@ use crate::core::arith::binomial::binomial;
 use crate::core::arith::modulus::Modulus;
 use crate::core::cost::{Cost, binomial_words, units};
 use crate::core::kernel::Task;
+use crate::core::model::Window;
+use crate::core::model::die::Die;
 use crate::core::model::pool::{End, KeptRoll};
 
 pub struct Ways {
@@ -37,21 +37,26 @@ pub struct WorstKept {
     one_too_many: BigInt,
 }
 
-impl WorstKept {
-    pub fn beaten_by(&self, best: End) -> RangeInclusive<i64> {
-        match best {
-            End::Highest => self.value + 1..=i64::MAX,
-            End::Lowest => 0..=self.value - 1,
-        }
+/// The faces that beat `face`.
+pub fn better_than(roll: KeptRoll, face: i64) -> Die {
+    match roll.keep.end {
+        End::Highest => roll.die.within(face + 1..=i64::MAX),
+        End::Lowest => roll.die.within(0..=face - 1),
     }
 }
 
-/// The highest v that can be part of a sum up to `last`.
-pub fn last_face(roll: KeptRoll, last: u128) -> u128 {
-    match roll.keep.end {
-        End::Highest => last / u128::from(roll.keep.count),
-        End::Lowest => last,
-    }
+/// Every v that can be part of a sum up to `last`.
+pub fn worst_kept_faces(roll: KeptRoll, last: u128) -> Die {
+    roll.die.up_to(if roll.keep.end == End::Highest { last / u128::from(roll.keep.count) } else { last })
+}
+
+/// What doing something for each of `faces` costs, judged by a few of them.
+pub fn for_each(faces: &Die, cost: impl Fn(i64) -> Cost) -> Cost {
+    let positions = Window::up_to(u128::from(faces.value_count()) - 1);
+    let samples = positions.samples().map(|position| cost(faces.value_at(position as u64)));
+    samples
+        .fold(Cost::default(), Cost::then)
+        .repeated(positions.len() as f64 / positions.samples().len() as f64)
 }
 
 impl Ways {
@@ -64,7 +69,7 @@ impl Ways {
         };
         let (total, dropped) = (BigInt::from(roll.die.weight()), roll.dropped());
         let (mut below, mut faces) = (BigInt::ZERO, Vec::new());
-        for run in roll.die.up_to(last_face(roll, last)).runs() {
+        for run in worst_kept_faces(roll, last).runs() {
             let equal = BigInt::from(run.weight.clone());
             for value in run.first..=run.last {
                 let worse =
@@ -106,7 +111,7 @@ impl Ways {
     /// Stepping through all the coefficients.
     pub fn cost(roll: KeptRoll, task: &Task) -> Cost {
         let (kept, dropped) = (roll.keep.count as f64, roll.dropped() as f64);
-        let faces = roll.die.up_to(last_face(roll, task.window.last)).value_count() as f64;
+        let faces = worst_kept_faces(roll, task.window.last).value_count() as f64;
         let choices = binomial_words(kept, dropped);
         let (words, start, step) = match task.modulus {
             Some(_) => (1.0, 2500.0 + 150.0 * (dropped + 1.0).log2(), 7.0 * units::product(1.0, 1.0)),

@@ -4,7 +4,6 @@ use num_bigint::BigUint;
 
 use super::pass::{CHUNK, SUMS_AT_ONCE};
 use super::work::Work;
-use crate::core::model::die::Die;
 use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 
@@ -60,7 +59,7 @@ impl<'a> Schedule<'a> {
             active.into_iter().map(|pool| Stage::new(pool, window.last, divisions)).collect();
         stages.sort_by_key(|stage| stage.degree);
         let degree: u128 = stages.iter().map(|stage| stage.degree * u128::from(stage.pool.count)).sum();
-        let is_symmetric = stages.iter().all(|stage| is_symmetric(&stage.pool.die));
+        let is_symmetric = stages.iter().all(|stage| stage.pool.die.is_symmetric());
         let first_needed = if stages.iter().any(|stage| stage.recipe == Recipe::Deferred) {
             0
         } else if is_symmetric {
@@ -149,9 +148,4 @@ impl<'a> Stage<'a> {
         work.additions = work.terms - 1.0 + Work::VISIT + f64::from(divisions) * (1.0 + Work::VISIT);
         work
     }
-}
-
-fn is_symmetric(die: &Die) -> bool {
-    let mut pairs = die.runs().iter().zip(die.runs().iter().rev());
-    pairs.all(|(low, high)| low.first + high.last == die.highest() && low.weight == high.weight)
 }

@@ -24,7 +24,6 @@ use super::Task;
 use crate::core::arith::modulus::{Modulus, Part};
 use crate::core::arith::natural::Natural;
 use crate::core::arith::prime_field::PrimeField;
-use crate::core::arith::ring::{Residues, Ring};
 use crate::core::cost::{Cost, Plan, units};
 use crate::core::model::{Uniform, Window};
 use place::Place;
@@ -37,13 +36,7 @@ pub fn plan(task: &Task) -> Option<Plan<Natural>> {
         Some(Question { uniform, window: task.window, field: PrimeField::new(prime.value) }.plan())
     };
     let plans = parts.iter().map(plan_part).collect::<Option<Vec<_>>>()?;
-    Some(Plan::all(plans).map(Cost::time(units::MODULAR_SETUP), move |sums| {
-        let (residues, mut total) = (Residues::new(modulus), 0);
-        for (sum, part) in sums.iter().zip(parts) {
-            residues.add(&mut total, &residues.multiply(sum, &modulus.weight_of(part)));
-        }
-        u128::from(total).into()
-    }))
+    Some(Plan::all(plans).map(Cost::time(units::MODULAR_SETUP), move |sums| modulus.joined(&parts, sums)))
 }
 
 /// The sum of a window modulo one prime.

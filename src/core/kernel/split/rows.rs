@@ -32,7 +32,7 @@ pub fn plan_product(task: &Task, one: &Model, other: &Model) -> Plan<Counts> {
         None => Product::start(Decimals, [held, streamed], strides, window, width),
         Some(modulus) => Product::start(Residues::new(modulus), [held, streamed], strides, window, width),
     });
-    product.map(cost(task, &held, &streamed), |counts| counts)
+    product.plus(cost(task, &held, &streamed))
 }
 
 fn cost(task: &Task, held: &Task, streamed: &Task) -> Cost {
