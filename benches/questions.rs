@@ -69,6 +69,21 @@ fn main() -> io::Result<()> {
             process / row
         );
     }
+    compare_scan_with_batch()
+}
+
+/// The same 1,000 questions, asked both ways.
+fn compare_scan_with_batch() -> io::Result<()> {
+    const SCAN: &str = "(n)d(f) --for n=1..40 --for f=2..26 -t 40";
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scan.txt");
+    let rows = (1..=40).flat_map(|dice| (2..=26).map(move |faces| format!("{dice}d{faces} 40\n")));
+    std::fs::write(&path, rows.collect::<String>())?;
+    let mut batch = dice_sum("--batch");
+    batch.arg(path);
+    let measured = support::race(&mut [dice_sum(SCAN), batch], ROUNDS);
+    let (scan, batch) = (measured[0].seconds, measured[1].seconds);
+    support::print_header(&["Scan of 1,000 rolls", "Time", "As batch rows", "Ratio"]);
+    println!("| `{SCAN}` | {} | {} | {:.2} |", time_text(scan), time_text(batch), scan / batch);
     Ok(())
 }
 

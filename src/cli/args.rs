@@ -9,6 +9,7 @@ use clap::{Arg, ArgAction, Command, FromArgMatches, Parser};
 use clap_complete::Shell;
 
 use super::output::Format;
+use super::scan::Scan;
 use super::unit::Unit;
 use super::{expect, number};
 use crate::core::Scaled;
@@ -45,6 +46,7 @@ Examples:
   dice-sum 2d6 d12 3d4                              three rolls in one chart
   dice-sum 2d20kh+5 --stats                         statistics
   dice-sum '10d10cs>=8' --at-least 3 -p             a chance
+  dice-sum '(n)d6cs6' --for n=1..9 --at-least 1 -p  a chance for each number of dice
   dice-sum 8d6 --at-least 30 -p --expect 35%..40%   a check";
 
 /// Counts exactly how many ways dice can make a sum.
@@ -78,6 +80,10 @@ pub struct Args {
     /// Faces numbered 1 to N, at most 10^18 (default 6)
     #[arg(short, long, visible_alias = "sides", value_name = "N", help_heading = DICE, allow_hyphen_values = true, value_parser = number::faces)]
     pub faces: Option<u64>,
+
+    /// Give a name each value in turn, as in '(n)d6' --for n=1..5,10
+    #[arg(long = "for", value_name = "NAME=VALUES", help_heading = DICE, value_parser = Scan::parse)]
+    pub scans: Vec<Scan>,
 
     /// The rolls that sum to T
     #[arg(short, long, value_name = "T", help_heading = QUESTION, allow_hyphen_values = true, value_parser = number::sum)]

@@ -1,9 +1,11 @@
 //! Reads a dice expression, and shows a refusal with a caret and suggestions to paste.
 
+use std::ops::RangeInclusive;
+
 use super::message::{escaped, for_shell};
 use super::number;
 use super::status::Refusal;
-use crate::core::plain_twin;
+use crate::core::{Given, bound_on_total, plain_twin};
 use crate::{Dice, Error};
 
 /// So many characters are shown on each side of the caret.
@@ -11,8 +13,8 @@ const CONTEXT: usize = 36;
 /// A suggestion longer than this is no help.
 const LONGEST_SUGGESTION: usize = 200;
 
-pub fn parse(text: &str) -> Result<Dice, Refusal> {
-    text.parse().map_err(|error| match error {
+pub fn parse(text: &str, given: &[Given]) -> Result<Dice, Refusal> {
+    Dice::parse_given(text, given).map_err(|error| match error {
         Error::Notation { position, reason, suggestions } => {
             let pasteable = suggestions
                 .iter()
@@ -24,17 +26,7 @@ pub fn parse(text: &str) -> Result<Dice, Refusal> {
             } else {
                 format!("\n  try {}", remedies.join(" or "))
             };
-            let reason = match crate::core::bound_on_total(text, position) {
-                Some(sums) => format!(
-                    "{reason}; or leave it out and ask for the total with {}",
-                    match sums.into_inner() {
-                        (i128::MIN, most) => format!("--at-most {most}"),
-                        (least, i128::MAX) => format!("--at-least {least}"),
-                        (sum, _) => format!("--target {sum}"),
-                    }
-                ),
-                None => reason,
-            };
+            let reason = reason + &bound_on_total(text, position).map_or(String::new(), as_flag);
             Refusal::bad_input(format!("{reason}\n{}{advice}", with_caret(text, position)))
         }
         other => other.into(),
@@ -42,11 +34,11 @@ pub fn parse(text: &str) -> Result<Dice, Refusal> {
 }
 
 /// As [`parse`]; numbers alone are taken for a slip, and the flags they need are suggested.
-pub fn parse_argument(text: &str) -> Result<Dice, Refusal> {
+pub fn parse_argument(text: &str, given: &[Given]) -> Result<Dice, Refusal> {
     const FLAGS: [&str; 4] = ["-d", "-f", "-t", "-m"];
     let words: Vec<&str> = text.split_whitespace().collect();
     if !(1..=FLAGS.len()).contains(&words.len()) || words.iter().any(|word| number::sum(word).is_err()) {
-        return parse(text);
+        return parse(text, given);
     }
     let flagged: Vec<String> =
         FLAGS.iter().zip(words).map(|(flag, word)| format!("{flag} {}", for_shell(word))).collect();
@@ -60,6 +52,16 @@ pub fn parse_argument(text: &str) -> Result<Dice, Refusal> {
 /// Whether `text` is meant as an expression rather than a number.
 pub fn mentions_dice(text: &str) -> bool {
     text.chars().any(|character| plain_twin(character) == 'd')
+}
+
+/// For `5d10>=8`, which may have been meant as a question about the total.
+fn as_flag(sums: RangeInclusive<i128>) -> String {
+    let flag = match sums.into_inner() {
+        (i128::MIN, most) => format!("--at-most {most}"),
+        (least, i128::MAX) => format!("--at-least {least}"),
+        (sum, _) => format!("--target {sum}"),
+    };
+    format!("; or leave it out and ask for the total with {flag}")
 }
 
 /// An expression, ready to paste.

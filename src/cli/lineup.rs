@@ -1,15 +1,13 @@
 //! The rolls that one command asks about, and the keys that tell them apart.
 
-use std::collections::HashSet;
-
 use super::expression;
-use super::message::{excerpt, for_shell, printable};
+use super::message::{excerpt, printable};
 use super::output::table::{Cell, Column};
+use super::roll_word::{Commented, has_a_die, refuse_a_shells_doing};
+use super::scan::{self, Scan};
 use super::status::{Refusal, Status};
 use crate::Dice;
-use crate::core::plain_twin;
-
-pub const MAX_ROLLS: usize = 10_000;
+use crate::core::Given;
 
 pub struct Lineup {
     /// What each row starts with; none for a roll that stands alone.
@@ -27,13 +25,6 @@ pub struct KeyedDice {
     pub title: String,
 }
 
-/// An expression, and the `# comment` that names it.
-#[derive(Clone, Copy)]
-struct Commented<'a> {
-    expression: &'a str,
-    comment: &'a str,
-}
-
 impl Lineup {
     pub fn alone(dice: Dice) -> Self {
         Self {
@@ -43,95 +34,76 @@ impl Lineup {
         }
     }
 
-    /// One roll if `words` make one expression, or else a roll for each.
-    pub fn of_words(words: &[String]) -> Result<Self, Refusal> {
+    /// One expression if `words` make one, or else one for each; and a roll for each of those with
+    /// each combination of the values in `scans`.
+    pub fn of_words(words: &[String], scans: &[Scan]) -> Result<Self, Refusal> {
         let apart: Vec<Commented> = words.iter().map(|word| Commented::of(word)).collect();
-        let expression = apart.iter().map(|word| word.expression).collect::<Vec<_>>().join(" ");
+        let joined = Commented {
+            expression: &apart.iter().map(|word| word.expression).collect::<Vec<_>>().join(" "),
+            comment: apart.iter().map(|word| word.comment).find(|comment| !comment.is_empty()).unwrap_or(""),
+        };
         let could_be_several = apart.len() > 1 && apart.iter().all(|word| has_a_die(word.expression));
-        match expression::parse_argument(&expression) {
-            Ok(dice) => {
-                let comment = apart.iter().map(|word| word.comment).find(|comment| !comment.is_empty());
-                Ok(Self { subject: comment.map(printable), ..Self::alone(dice) })
-            }
+        match expression::parse_argument(joined.expression, &scan::combination(scans, 0)) {
             Err(refusal) if refusal.status == Status::BadInput && could_be_several => {
                 refuse_a_shells_doing(words)?;
-                Self::of_expressions(&apart)
+                Self::of_expressions(&apart, scans)
             }
-            Err(refusal) => Err(refusal),
+            dice if scans.is_empty() => {
+                let subject = (!joined.comment.is_empty()).then(|| printable(joined.comment));
+                Ok(Self { subject, ..Self::alone(dice?) })
+            }
+            _ => Self::of_expressions(&[joined], scans),
         }
     }
 
-    fn of_expressions(expressions: &[Commented]) -> Result<Self, Refusal> {
-        if expressions.len() > MAX_ROLLS {
-            return Err(Refusal::bad_input("a command takes 10,000 rolls at most; for more, use --batch"));
+    fn of_expressions(expressions: &[Commented], scans: &[Scan]) -> Result<Self, Refusal> {
+        let combinations = scan::combinations(scans);
+        if combinations.saturating_mul(expressions.len()) > scan::MAX_ROLLS {
+            return Err(Refusal::bad_input(scan::TOO_MANY));
         }
-        let roll = |word: &Commented| {
-            let (keys, title) = (vec![Cell::Typed(word.name().into())], printable(word.name()));
-            Ok(KeyedDice { dice: expression::parse(word.expression)?, keys, title })
+        let are_several = expressions.len() > 1;
+        let mut rolls = Vec::new();
+        for written in expressions {
+            for position in 0..combinations {
+                let name = are_several.then(|| written.name());
+                rolls.push(KeyedDice::new(written.expression, name, &scan::combination(scans, position))?);
+            }
+        }
+        check_names(scans, &rolls)?;
+        let names = are_several.then_some("dice").into_iter().chain(scans.iter().map(|scan| &*scan.name));
+        let subject = (!are_several).then(|| printable(expressions[0].name()));
+        Ok(Self { keys: names.map(Column::key).collect(), rolls, subject })
+    }
+}
+
+fn check_names(scans: &[Scan], rolls: &[KeyedDice]) -> Result<(), Refusal> {
+    for (position, Scan { name, .. }) in scans.iter().enumerate() {
+        let fault = if scans.iter().filter(|scan| scan.name.to_lowercase() == name.to_lowercase()).count() > 1
+        {
+            "is given values twice; join them with commas"
+        } else if !rolls.iter().any(|roll| roll.dice.uses_given(position)) {
+            "is not used in any expression; a number of dice or faces needs brackets, as in '(n)d(f)'"
+        } else {
+            continue;
         };
-        let rolls = expressions.iter().map(roll).collect::<Result<_, Refusal>>()?;
-        Ok(Self { keys: vec![Column::key("dice")], rolls, subject: None })
-    }
-}
-
-impl KeyedDice {
-    /// Says which roll `message` is about, if there are several.
-    pub fn about(&self, message: String) -> String {
-        if self.keys.is_empty() { message } else { format!("{}: {message}", excerpt(&self.title)) }
-    }
-}
-
-impl<'a> Commented<'a> {
-    fn of(word: &'a str) -> Self {
-        let mut in_label = false;
-        let starts_the_comment = |character| {
-            let character = plain_twin(character);
-            in_label = character == '[' || (in_label && character != ']');
-            character == '#' && !in_label
-        };
-        let (expression, comment) = word.split_once(starts_the_comment).unwrap_or((word, ""));
-        Self { expression, comment: comment.trim() }
-    }
-
-    fn name(self) -> &'a str {
-        if self.comment.is_empty() { self.expression.trim() } else { self.comment }
-    }
-}
-
-/// Whether `word` has a `d` with faces after it. Its other faults are then best shown in it alone.
-fn has_a_die(word: &str) -> bool {
-    let word: String = word.chars().map(plain_twin).collect();
-    word.split('d')
-        .skip(1)
-        .any(|faces| faces.starts_with(|first: char| first.is_ascii_digit() || "%f([{".contains(first)))
-}
-
-/// A shell makes several words of `d{1,2,2}` and of `{d12,d10}kh1`, which are each one roll.
-fn refuse_a_shells_doing(words: &[String]) -> Result<(), Refusal> {
-    let mut seen = HashSet::new();
-    if let Some(word) = words.iter().find(|word| !seen.insert(*word)) {
-        return Err(Refusal::bad_input(format!(
-            "'{}' is named twice. A shell makes that of faces such as d{{1,2,2}}: put them in quotes, or write d[1,2,2]",
-            excerpt(word)
-        )));
-    }
-    let (dice, keeps): (Vec<&str>, HashSet<&str>) =
-        words.iter().map_while(|word| single_die_and_keep(word)).unzip();
-    if dice.len() == words.len()
-        && let [keep] = Vec::from_iter(keeps)[..]
-    {
-        let group = for_shell(&format!("{{{}}}{keep}", dice.join(",")));
-        return Err(Refusal::bad_input(format!(
-            "each of these keeps or drops among one die. A shell makes that of a group: put it in quotes, as in {group}"
-        )));
+        return Err(Refusal::bad_input(format!("--for: '{}' {fault}", excerpt(name))));
     }
     Ok(())
 }
 
-/// `d12` and `kh2`, of `d12kh2`.
-fn single_die_and_keep(word: &str) -> Option<(&str, &str)> {
-    let faces = word.strip_prefix('1').unwrap_or(word).strip_prefix(['d', 'D'])?;
-    let keep =
-        faces.trim_start_matches(|character: char| character.is_ascii_digit() || "%fF!".contains(character));
-    keep.starts_with(['k', 'K', 'd', 'D']).then(|| word.split_at(word.len() - keep.len()))
+impl KeyedDice {
+    fn new(expression: &str, name: Option<&str>, given: &[Given]) -> Result<Self, Refusal> {
+        let values = given.iter().map(|given| Cell::Integer(given.value.into()));
+        let keys = name.map(|name| Cell::Typed(name.into())).into_iter().chain(values).collect();
+        let settings = given.iter().map(|given| format!("{}={}", given.name, given.value));
+        let title =
+            printable(&name.map(String::from).into_iter().chain(settings).collect::<Vec<_>>().join(" "));
+        let dice = expression::parse(expression, given).map_err(|refusal| refusal.at(excerpt(&title)))?;
+        Ok(Self { dice, keys, title })
+    }
+
+    /// Says which roll `message` is about, if there are several.
+    pub fn about(&self, message: String) -> String {
+        if self.keys.is_empty() { message } else { format!("{}: {message}", excerpt(&self.title)) }
+    }
 }

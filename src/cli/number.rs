@@ -51,6 +51,10 @@ pub fn sum(text: &str) -> Result<i128, NumberError> {
     within(text, -MAX_SUM..=MAX_SUM, "-10^37 to 10^37")
 }
 
+pub fn constant(text: &str) -> Result<i64, NumberError> {
+    within(text, -(MAX_NUMBER as i64)..=MAX_NUMBER as i64, "-10^18 to 10^18")
+}
+
 pub fn digits(text: &str) -> Result<usize, NumberError> {
     within(text, 1..=MAX_DIGITS, "1 to 10,000")
 }

@@ -4,8 +4,9 @@ use clap::Command;
 use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
 
 /// Each flag, and other words for it. clap finds misspellings by itself.
-const SYNONYMS: [(&str, &str); 12] = [
+const SYNONYMS: [(&str, &str); 13] = [
     ("--dice", "n num number pool"),
+    ("--for", "scan sweep vary"),
     ("--target", "sum total exactly equals eq"),
     ("--at-least", "dc ac tn difficulty threshold min minimum over above ge gte"),
     ("--at-most", "max maximum under below le lte"),

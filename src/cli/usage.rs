@@ -74,6 +74,10 @@ fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
 
 fn lineup(args: &Args) -> Result<Lineup, Refusal> {
     if args.expression.is_empty() {
+        refuse_if(
+            !args.scans.is_empty(),
+            "--for needs an expression that uses its name, as in '(n)d6' --for n=1..10",
+        )?;
         let missing =
             || Refusal::bad_input("no dice were named; give --dice N, or an expression such as 3d6");
         return Ok(Lineup::alone(Dice::new(
@@ -87,7 +91,7 @@ fn lineup(args: &Args) -> Result<Lineup, Refusal> {
             excerpt(&args.expression.join(" "))
         )));
     }
-    Lineup::of_words(&args.expression)
+    Lineup::of_words(&args.expression, &args.scans)
 }
 
 fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
@@ -203,7 +207,9 @@ fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
             flag.trim_start_matches('-')
         )));
     }
-    if let Some(flag) = args.given(&["--all", "--stats", "--chart", "--cumulative", "--explain"]).first() {
+    if let Some(flag) =
+        args.given(&["--all", "--stats", "--chart", "--cumulative", "--explain", "--for"]).first()
+    {
         return Err(Refusal::bad_input(format!(
             "{flag} does not go with --batch, which gives one answer a row; leave it out"
         )));

@@ -117,3 +117,27 @@ fn several_rolls_share_their_rows() {
         );
     }
 }
+
+#[test]
+fn the_picture_in_the_manual_is_what_its_command_draws() {
+    let page = std::fs::read_to_string("docs/tables.md").unwrap();
+    let line = page.lines().find_map(|line| line.strip_suffix(" > pool-sizes.svg")).unwrap();
+    let picture = answer(line.strip_prefix("dice-sum ").unwrap());
+    assert_eq!(picture, std::fs::read_to_string("docs/pool-sizes.svg").unwrap().replace('\r', ""));
+}
+
+#[test]
+fn a_picture_has_a_line_for_each_roll_and_escapes_its_name() {
+    let picture = answer("2d6 'd12 # <a> & \x1b' 'd6!' --format svg");
+    assert_eq!(picture.matches("stroke-width=\"2\" points").count(), 3);
+    assert!(picture.contains("&lt;a&gt; &amp; \\u{1b}: mean 6.5"), "{picture}");
+    for awkward in [
+        "0d6",
+        "d6 --chart --at-least 7",
+        "1000d6 --chart --at-most 1010",
+        "d6+1000000000000000000*1000000000000000000",
+    ] {
+        let picture = answer(&format!("{awkward} --format svg"));
+        assert!(picture.ends_with("</svg>\n") && !picture.contains("NaN"), "{picture}");
+    }
+}

@@ -124,3 +124,40 @@ fn the_limits_hold_for_the_whole_command_before_any_output() {
     run("d40000 d3 --all --format markdown").is(3, "", &["100,000 cells"]);
     run("d2 d3 --all --as count,percent --format markdown").is(2, "", &["one unit"]);
 }
+
+#[test]
+fn a_scan_gives_each_name_each_value_in_turn() {
+    let mut expected = String::from("dice,n,F,count\n");
+    for (dice, sign) in [("(n)d(f)", 1), ("minus", -1)] {
+        for (count, faces) in [1, 2, 3, 7].into_iter().flat_map(|count| [(count, 6), (count, 4)]) {
+            expected += &format!(
+                "{dice},{count},{faces},{}\n",
+                Distribution::fair(count, faces).times(sign).count(-4..=9)
+            );
+        }
+    }
+    let question = "--for n=1..3,7 --for F=6,4 --at-least -4 --at-most 9 --format csv";
+    assert_eq!(answer(&format!("'(n)d(f)' '0-(N)d(f) # minus' {question}")), expected);
+    assert_eq!(answer("d4+b --for b=-1 -t 0 --format json"), "[{\"b\":-1,\"count\":\"1\"}]\n");
+    assert_eq!(cells(&answer("d2+b d1 --for b=0 --all --format markdown"))[0], ["sum", "d2+b b=0", "d1 b=0"]);
+}
+
+#[test]
+fn a_scan_that_cannot_be_meant_is_refused() {
+    for (arguments, reason) in [
+        ("2d6 --for n=1..3", "not used"),
+        ("-d 2 --for n=1..3", "needs an expression"),
+        ("d6+n --for n=1 --for N=2", "twice"),
+        ("d6+n --for n=3..1", "1..3"),
+        ("d6+n --for n=1,000", "1000"),
+        ("d6+n --for n=1,,2", "whole number"),
+        ("d6+n --for 1..3", "n=1..10"),
+        ("d6+n --for n=0..1e18", "10,000"),
+        ("d6+n+m d8 --for n=1..100 --for m=1..51", "10,000"),
+        ("'(n)d6' --for n=1,-1", "n=-1"),
+        ("d6+count --for count=1", "another column"),
+    ] {
+        run(&format!("{arguments} -t 3")).is(2, "", &[reason]);
+    }
+    feed("--batch - --for n=1", "2 6 7").is(2, "", &["--for"]);
+}

@@ -41,7 +41,7 @@ pub fn refuse_word(cells: &Cells, position: usize, place: &Place) -> Refusal {
     let looks_like_dice = position == 0
         && cell.contains(|character: char| character.is_ascii_digit())
         && expression::mentions_dice(cell);
-    let reason = match (expression::parse(cell), number::sum(cell)) {
+    let reason = match (expression::parse(cell, &[]), number::sum(cell)) {
         _ if cell.contains('\0') => {
             "this is UTF-16 without a byte order mark, or no text at all; save it as UTF-8".into()
         }

@@ -135,7 +135,7 @@ impl QuestionRow<'_> {
 
     fn dice(&self, batch: &Batch) -> Result<Dice, Refusal> {
         if let Some(text) = self.cell(Field::Dice).filter(|text| expression::mentions_dice(text)) {
-            let dice = expression::parse(text).map_err(|refusal| self.refuse(Field::Dice, refusal))?;
+            let dice = expression::parse(text, &[]).map_err(|refusal| self.refuse(Field::Dice, refusal))?;
             return match self.cell(Field::Faces) {
                 Some(faces) => Err(self.bad(
                     Field::Faces,

@@ -78,6 +78,7 @@ fn work_out(asker: &mut Asker, Selection { sums, cumulative }: &Selection, mediu
     )?;
 
     let title = match &lineup.rolls[..] {
+        [only] if !only.keys.is_empty() => Some(only.dice.to_string()),
         [only] => Some(lineup.subject.clone().unwrap_or_else(|| only.dice.to_string())),
         _ => lineup.subject.clone(),
     };

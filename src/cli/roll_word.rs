@@ -1,0 +1,69 @@
+//! A word that may be a roll of its own: its comment, and the signs that a shell has split it off.
+
+use std::collections::HashSet;
+
+use super::message::{excerpt, for_shell};
+use super::status::Refusal;
+use crate::core::plain_twin;
+
+/// An expression, and the `# comment` that names it.
+#[derive(Clone, Copy)]
+pub struct Commented<'a> {
+    pub expression: &'a str,
+    pub comment: &'a str,
+}
+
+impl<'a> Commented<'a> {
+    pub fn of(word: &'a str) -> Self {
+        let mut in_label = false;
+        let starts_the_comment = |character| {
+            let character = plain_twin(character);
+            in_label = character == '[' || (in_label && character != ']');
+            character == '#' && !in_label
+        };
+        let (expression, comment) = word.split_once(starts_the_comment).unwrap_or((word, ""));
+        Self { expression, comment: comment.trim() }
+    }
+
+    pub fn name(self) -> &'a str {
+        if self.comment.is_empty() { self.expression.trim() } else { self.comment }
+    }
+}
+
+/// Whether `word` has a `d` with faces after it. Its other faults are then best shown in it alone.
+pub fn has_a_die(word: &str) -> bool {
+    let word: String = word.chars().map(plain_twin).collect();
+    word.split('d')
+        .skip(1)
+        .any(|faces| faces.starts_with(|first: char| first.is_ascii_digit() || "%f([{".contains(first)))
+}
+
+/// A shell makes several words of `d{1,2,2}` and of `{d12,d10}kh1`, which are each one roll.
+pub fn refuse_a_shells_doing(words: &[String]) -> Result<(), Refusal> {
+    let mut seen = HashSet::new();
+    if let Some(word) = words.iter().find(|word| !seen.insert(*word)) {
+        return Err(Refusal::bad_input(format!(
+            "'{}' is named twice. A shell makes that of faces such as d{{1,2,2}}: put them in quotes, or write d[1,2,2]",
+            excerpt(word)
+        )));
+    }
+    let (dice, keeps): (Vec<&str>, HashSet<&str>) =
+        words.iter().map_while(|word| single_die_and_keep(word)).unzip();
+    if dice.len() == words.len()
+        && let [keep] = Vec::from_iter(keeps)[..]
+    {
+        let group = for_shell(&format!("{{{}}}{keep}", dice.join(",")));
+        return Err(Refusal::bad_input(format!(
+            "each of these keeps or drops among one die. A shell makes that of a group: put it in quotes, as in {group}"
+        )));
+    }
+    Ok(())
+}
+
+/// `d12` and `kh2`, of `d12kh2`.
+fn single_die_and_keep(word: &str) -> Option<(&str, &str)> {
+    let faces = word.strip_prefix('1').unwrap_or(word).strip_prefix(['d', 'D'])?;
+    let keep =
+        faces.trim_start_matches(|character: char| character.is_ascii_digit() || "%fF!".contains(character));
+    keep.starts_with(['k', 'K', 'd', 'D']).then(|| word.split_at(word.len() - keep.len()))
+}
