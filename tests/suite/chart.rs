@@ -87,6 +87,7 @@ fn the_summary_describes_the_dice() {
     for part in ["4d6dl1", "mean 12.24", "std dev 2.85", "3 to 18", "1296 rolls"] {
         assert!(chart.contains(part), "{part} in {chart}");
     }
+    assert!(answer("d1000").contains(" 1..20 "));
     assert!(answer("100d6").contains("about 6.53e77 rolls"));
     assert!(answer("3d6 --chart --at-least 19").contains("No reachable sum"));
     assert!(

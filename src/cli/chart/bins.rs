@@ -45,10 +45,7 @@ pub fn layout(profiles: &[Profile], whole: RangeInclusive<i128>, medium: Medium)
     let ((lowest, highest), (mut first, last)) = (sums.into_inner(), body.into_inner());
     // Two bins are for the tails, and one may be lost to alignment.
     let sums_a_bin = round_up((last - first) / stride / (medium.most_bins() as i128 - 3) + 1);
-    // Round labels are worth a first bin that is cut short, but a picture would show it as a dip.
-    if medium == Medium::Terminal || first > lowest {
-        first -= first.div_euclid(stride).rem_euclid(sums_a_bin) * stride;
-    }
+    first = lowest.max(first - first.div_euclid(stride).rem_euclid(sums_a_bin) * stride);
 
     let width = sums_a_bin * stride;
     let mut starts = vec![lowest];

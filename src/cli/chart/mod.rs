@@ -22,7 +22,7 @@ use screen::Screen;
 
 const PERCENT_DIGITS: usize = 3;
 /// Bars are drawn from so many digits of their chances.
-const BAR_DIGITS: usize = 4;
+const BAR_DIGITS: usize = 6;
 const SUMMARY_PLACES: usize = 2;
 /// A number of rolls with more digits is shown as a power of ten.
 const LONGEST_TOTAL: i128 = 18;
