@@ -132,6 +132,7 @@ fn a_picture_has_a_line_for_each_roll_and_escapes_its_name() {
     let picture = answer("2d6 'd12 # <a> & \x1b' 'd6!' --format svg");
     assert_eq!(picture.matches("stroke-width=\"2\" points").count(), 3);
     assert!(picture.contains("&lt;a&gt; &amp; \\u{1b}: mean 6.5"), "{picture}");
+    assert!(answer("1000d6 --chart --at-most 1000 --format svg").contains("highest, 7.06e-777%"));
     for awkward in [
         "0d6",
         "d6 --chart --at-least 7",

@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
 
-use super::data::{BinKind, Chart, Series};
+use super::data::{BinKind, Chance, Chart, Series};
 use crate::Cumulative;
 use crate::cli::message::shortened;
 
@@ -82,14 +82,14 @@ fn plot(chart: &Chart, area: &Area) -> Result<()> {
     let tick =
         |&x: &f64| if x.fract() == 0.0 { (scale.origin + x as i128).to_string() } else { String::new() };
     let tick_width = CHARACTER * (tick(&left.floor()).len().max(tick(&right.ceil()).len()) as u32 + 3);
-    let percent = |&y: &f64| scale.percent(y);
+    let percent = |&y: &f64| format!("{}%", (y * 1e6).round() / 1e6);
 
     let mut plot = ChartBuilder::on(area)
         .caption(title(chart), font(23))
         .margin(MARGIN / 2)
         .margin_right(MARGIN.max(tick_width / 2))
         .x_label_area_size(2 * MARGIN)
-        .y_label_area_size(2 * MARGIN + CHARACTER * scale.percent(1.0).len() as u32 + 4)
+        .y_label_area_size(2 * MARGIN + CHARACTER * if scale.peak < 1.0 { 4 } else { 2 } + 4)
         .build_cartesian_2d(left..right, 0.0..1.08 * scale.peak)?;
     plot.configure_mesh()
         .disable_x_mesh()
@@ -101,12 +101,8 @@ fn plot(chart: &Chart, area: &Area) -> Result<()> {
         .y_labels(8)
         .x_label_formatter(&tick)
         .y_label_formatter(&percent)
-        .x_desc(axis_name(chart))
-        .y_desc(if scale.sums_in_a_bin > 1 && chart.cumulative.is_none() {
-            format!("chance of each range of {}", scale.sums_in_a_bin)
-        } else {
-            "chance".into()
-        })
+        .x_desc(x_name(chart))
+        .y_desc(scale.y_name(chart))
         .draw()?;
 
     for (index, series) in chart.series.iter().enumerate() {
@@ -131,20 +127,20 @@ fn plot(chart: &Chart, area: &Area) -> Result<()> {
 }
 
 /// Brings sums and chances, which a float may not hold, onto the axes.
-struct Scale {
+struct Scale<'a> {
     /// The sum at x = 0; a round number.
     origin: i128,
     /// The least distance between two bins.
     step: f64,
     sums_in_a_bin: u128,
-    /// y is a percentage divided by 10 to this power.
-    exponent: f64,
+    /// y is a percentage of this chance: of none, or of the highest if all are too small to label.
+    reference: Option<&'a Chance>,
     /// The largest y.
     peak: f64,
 }
 
-impl Scale {
-    fn new(chart: &Chart, body: &[usize]) -> Self {
+impl<'a> Scale<'a> {
+    fn new(chart: &'a Chart, body: &[usize]) -> Self {
         let starts: Vec<i128> = body.iter().map(|&bin| *chart.bins[bin].sums.start()).collect();
         let (first, last) = (starts.first().copied().unwrap_or(0), starts.last().copied().unwrap_or(0));
         let round = 10i128.pow((last - first + 1).ilog10() + 1);
@@ -152,16 +148,20 @@ impl Scale {
         let is_range = body.iter().any(|&bin| chart.bins[bin].sums.start() != chart.bins[bin].sums.end());
         // The bins at the ends may be cut short.
         let step = if is_range { gaps.max() } else { gaps.min() }.unwrap_or(1);
-        let logs = chart.series.iter().flat_map(|series| body.iter().map(|&bin| series.chances[bin].log10));
-        let longest = logs.filter(|log| log.is_finite()).reduce(f64::max).unwrap_or(0.0) + 2.0;
-        let exponent = if longest < -2.0 { longest.floor() } else { 0.0 };
+        let chances = chart.series.iter().flat_map(|series| body.iter().map(|&bin| &series.chances[bin]));
+        let highest = chances
+            .filter(|chance| chance.is_possible())
+            .max_by(|left, right| left.log10.total_cmp(&right.log10));
+        let reference = highest.filter(|highest| highest.log10 < -4.0);
         Self {
             origin: first - first % round,
             // No bar may be too thin to see.
             step: (step as f64).max((last - first) as f64 / f64::from(WIDTH / 3)),
             sums_in_a_bin: if is_range { step as u128 } else { 1 },
-            exponent,
-            peak: 10f64.powf(longest - exponent),
+            reference,
+            peak: highest
+                .filter(|_| reference.is_none())
+                .map_or(100.0, |highest| 10f64.powf(highest.log10 + 2.0)),
         }
     }
 
@@ -176,12 +176,17 @@ impl Scale {
     }
 
     fn y(&self, log10: f64) -> f64 {
-        10f64.powf(log10 + 2.0 - self.exponent)
+        100.0 * 10f64.powf(log10 - self.reference.map_or(0.0, |chance| chance.log10))
     }
 
-    fn percent(&self, y: f64) -> String {
-        let y = (y * 1e6).round() / 1e6;
-        if self.exponent == 0.0 || y == 0.0 { format!("{y}%") } else { format!("{y}e{}%", self.exponent) }
+    fn y_name(&self, chart: &Chart) -> String {
+        match self.reference {
+            Some(highest) => format!("share of the highest, {}", highest.percent),
+            None if self.sums_in_a_bin > 1 && chart.cumulative.is_none() => {
+                format!("chance of each range of {}", self.sums_in_a_bin)
+            }
+            None => "chance".into(),
+        }
     }
 }
 
@@ -193,7 +198,7 @@ fn title(chart: &Chart) -> String {
 }
 
 /// Says how much the tails hold, if that is enough to matter.
-fn axis_name(chart: &Chart) -> String {
+fn x_name(chart: &Chart) -> String {
     let in_tails = |series: &Series| {
         let tails = chart.bins.iter().zip(&series.chances).filter(|(bin, _)| bin.kind != BinKind::Body);
         tails.map(|(_, bar)| 10f64.powf(bar.log10 + 2.0)).sum::<f64>()
