@@ -30,6 +30,7 @@ Examples:
 
 const LONG_EXAMPLES: &str = "\
 Whole numbers can be written 1_000_000, 1,000,000, 1e6, 1e9+7 or 2^64.
+Quote ^ and ** in zsh and cmd.exe.
 
 Exit status:
   0  answered
@@ -168,7 +169,8 @@ pub struct Args {
     /// How to lay the answer out (default text)
     ///
     /// In JSON, counts and fractions are strings. Most JSON readers round a sum past 2^53, and take a
-    /// chance below 1e-308 for 0.
+    /// chance below 5e-324 for 0. Spreadsheets round a CSV count past 15 digits. A list leaves out
+    /// unreachable sums.
     #[arg(long, value_name = "NAME", help_heading = PRINT)]
     pub format: Option<Format>,
 
