@@ -123,8 +123,12 @@ pub fn reachable_in(pool: &Pool, last: u128) -> f64 {
     }
     let runs = &runs[..runs.partition_point(|run| run.first as u128 <= highest)];
     // Once it is fixed how many dice fall in each run, the sums lie close together.
-    let widest_run = runs.iter().map(Run::len).max().unwrap_or(1) as f64;
+    let (widest_run, faces) = if runs.len() == pool.die.runs().len() {
+        (pool.die.longest_run() as f64, pool.die.value_count())
+    } else {
+        (runs.iter().map(Run::len).max().unwrap_or(1) as f64, runs.iter().map(Run::len).sum())
+    };
     let by_runs = multisets(kept, runs.len() as f64) * (kept * (widest_run - 1.0) + 1.0);
-    let by_faces = multisets(kept, runs.iter().map(|run| run.len() as f64).sum());
+    let by_faces = multisets(kept, faces as f64);
     (highest as f64 + 1.0).min(by_runs).min(by_faces)
 }
