@@ -14,6 +14,7 @@ pub mod inclusion_exclusion;
 pub mod keep;
 pub mod landing;
 pub mod numerators;
+pub mod one_die;
 pub mod operand;
 pub mod passes;
 pub mod prime;

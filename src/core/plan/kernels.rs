@@ -33,14 +33,19 @@ pub const SUMMING: &[Kernel<Natural>] = &[
     kernel("total of a split", Auto, kernel::split::plan_total),
 ];
 
+/// Where it applies, no other is worth planning.
+pub const ONE_DIE: Kernel<Counts> = kernel("one die", Auto, kernel::one_die::plan);
+
 /// The kernels that give a window's counts one by one.
 pub const STREAMING: &[Kernel<Counts>] = &[
     kernel("modular recurrence", Recurrence, recurrence::modular::plan),
     kernel("recurrence on limbs", Recurrence, recurrence::limbs::plan),
     kernel("returning recurrence", Recurrence, recurrence::limbs::plan_returning),
+    ONE_DIE,
     kernel("rows of passes", Auto, kernel::passes::plan_stream),
     kernel("sparse recurrence", Recurrence, recurrence::sparse::plan),
     kernel("sparse keep", Auto, keep::sparse::plan),
+    kernel("keep face by face", Auto, keep::by_face::plan),
     kernel("rows with few dropped", Auto, keep::few_dropped::plan_stream),
     kernel("keep by composition", Auto, keep::composition::plan),
     kernel("rows of successes", Auto, successes::plan_stream),

@@ -13,7 +13,7 @@ use super::model::Window;
 use super::model::reachable::{Reachable, Stretches};
 use super::progress::Progress;
 use super::stream::{Counted, Counts};
-use kernels::{Kernel, STREAMING, SUMMING};
+use kernels::{Kernel, ONE_DIE, STREAMING, SUMMING};
 
 /// Looking on for a better plan than one of this cost for each pool would take about as long as it
 /// could save.
@@ -90,6 +90,9 @@ impl Choice {
         if task.model.span() == 0 {
             let only = |count| Counts::each([Counted { index: 0, count }].into_iter());
             return Some(all_rolls(task).map(Cost::default(), only));
+        }
+        if let Some(plan) = self.offered(&[ONE_DIE], task) {
+            return Some(plan);
         }
         let span = task.model.span();
         let downward = || {

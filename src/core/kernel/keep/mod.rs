@@ -8,8 +8,10 @@
 //! P = sum over j and v of  C(n, j) · G(v, n − j) · x^((k − j) v) · B(v)^j
 //! ```
 //!
-//! [`sparse`] and [`composition`] add that up. [`one`] and [`few_dropped`] have shorter formulas.
+//! [`sparse`], [`by_face`] and [`composition`] add that up. [`one`] and [`few_dropped`] have shorter
+//! formulas.
 
+pub mod by_face;
 pub mod composition;
 pub mod few_dropped;
 pub mod one;
