@@ -12,7 +12,7 @@ use crate::core::arith::ratio::Ratio;
 use crate::core::arith::tally::Tally;
 use crate::core::cost::{Cost, Limits, Plan};
 use crate::core::error::Error;
-use crate::core::kernel::{Planner, Task};
+use crate::core::kernel::{Planner, Task, contour};
 use crate::core::method::Method;
 use crate::core::model::{Model, Window};
 use crate::core::plan::{self, Choice};
@@ -182,9 +182,15 @@ impl Distribution {
         let distribution = self.clone();
         Plan::new(cost, move |progress| work(&distribution, progress)).by(kernel)
     }
-}
 
-/// `plan`, or one by probing if that is cheaper. A quick plan is not worth the time to make another.
-pub fn or_probing<T: 'static>(plan: Plan<T>, probing: impl FnOnce() -> Option<Plan<T>>) -> Plan<T> {
-    if plan.cost.nanos < QUICK_NANOS { plan } else { plan.or(probing()) }
+    /// `plan`, or one by probing if that is cheaper. A quick plan is not worth the time to make another.
+    pub fn or_probing<T: 'static>(
+        &self,
+        plan: Plan<T>,
+        probing: impl FnOnce() -> Option<Plan<T>>,
+    ) -> Plan<T> {
+        let runs: usize = self.model().pools().iter().map(|pool| pool.die.runs().len()).sum();
+        let planning = QUICK_NANOS.max(runs as f64 * contour::RUN_NANOS);
+        if plan.cost.nanos < planning { plan } else { plan.or(probing()) }
+    }
 }

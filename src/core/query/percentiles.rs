@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_10;
 
-use super::distribution::{Distribution, or_probing};
+use super::distribution::Distribution;
 use super::endless::ready;
 use super::search::{Probe, Whereabouts, first_passing};
 use super::{Answer, Form, Prepared, Query, Subject, mode};
@@ -64,7 +64,7 @@ impl Distribution {
             }
             Landmarks { percentiles: search.found, mode }
         });
-        or_probing(scan, || self.mode_by_search().map(with_mode))
+        self.or_probing(scan, || self.mode_by_search().map(with_mode))
     }
 
     /// The percentiles of ascending `levels`.
@@ -76,7 +76,7 @@ impl Distribution {
             }
             search.found
         });
-        or_probing(scan, || Some(self.percentiles_by_search(levels)))
+        self.or_probing(scan, || Some(self.percentiles_by_search(levels)))
     }
 
     pub(super) fn percentiles_by_search<const N: usize>(&self, levels: [Scaled; N]) -> Prepared<[u128; N]> {

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::distribution::{Distribution, or_probing};
-use super::endless::ready;
+use super::distribution::Distribution;
 use super::moments::Moments;
+use super::endless::ready;
 use super::{Answer, Prepared, Query, Subject};
 use crate::core::arith::natural::Natural;
 use crate::core::cost::{Cost, Plan};
@@ -87,7 +87,7 @@ impl Distribution {
             Ok(few(indices.take(most + 1).map(|index| model.sum_at(index)).collect()))
         });
         if window.len() <= most as u128 {
-            return or_probing(streamed, || {
+            return self.or_probing(streamed, || {
                 let rows = self.chance_rows(window, None, 1);
                 Some(rows.map(Cost::default(), |rows| rows.map(|row| Ok(Some(row?.sum))).collect()))
             });
@@ -132,7 +132,7 @@ impl Distribution {
             };
             Ok(all.into_iter().map(count).collect())
         });
-        or_probing(pieced, one_by_one)
+        self.or_probing(pieced, one_by_one)
     }
 
     /// The outer pieces are often long tails, which a stream need not go through.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{RangeBounds, RangeInclusive};
 use std::time::{Duration, Instant};
 
-use super::distribution::{Distribution, or_probing};
+use super::distribution::Distribution;
 use super::{Answer, Count, Form, Prepared, Query, Subject, inclusive, printing};
 use crate::core::cost::{Cost, Plan};
 use crate::core::error::Error;
@@ -134,7 +134,7 @@ impl Query<'_> {
             rows.counts.wait();
             Ok(Listing { source: Source::Counts { rows, answer, forms: kept_forms }, cuts: Cuts::default() })
         });
-        Ok(or_probing(streamed, || {
+        Ok(dice.or_probing(streamed, || {
             let rows = dice.chance_rows(dice.window(sums)?, cumulative, Form::rounded_digits(forms)?);
             Some(rows.map(Cost::default(), |rows| Ok(Listing::of(rows, Cuts::default()))))
         }))

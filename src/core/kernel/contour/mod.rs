@@ -46,7 +46,7 @@ const LEAST_NANOS: f64 = 500e3;
 /// Nor does a further window on a circle.
 pub const LEAST_NEARBY_NANOS: f64 = 50e3;
 /// Choosing a circle, for each run of faces.
-const RUN_NANOS: f64 = 15e3;
+pub const RUN_NANOS: f64 = 15e3;
 /// A search for a plan that fails spends all that it is allowed, so cheap plans are sought first.
 const ALLOWED_NANOS: [f64; 3] = [1e7, 1e8, 1e9];
 /// The floats that describe a die are accurate enough for weights up to this long.
