@@ -111,7 +111,8 @@ impl Dice {
 
     /// None if some rolls are in doubt.
     fn keep(&self, outcome: Outcome) -> Option<&Finite> {
-        let model = outcome.doubt().is_none().then(|| outcome.into_known())??.normalised();
+        let model = outcome.doubt().is_none().then(|| outcome.into_known())??;
+        let model = if self.has_counts() { model } else { table::outcome::reduced(&model) }.normalised();
         Some(self.finite.get_or_init(|| Finite { total: Arc::new(model.total()), model }))
     }
 

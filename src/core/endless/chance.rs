@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use num_bigint::BigUint;
 
-use super::{Endless, Followed, Verdict, digits_lacking};
+use super::{Endless, Followed, Verdict, Weights, digits_lacking};
 use crate::core::arith::enclosure::{Enclose, Interval};
 use crate::core::arith::rounding::Scaled;
 use crate::core::error::Error;
@@ -16,6 +16,12 @@ pub enum Share {
     None,
     All,
     Unknown,
+}
+
+pub enum Told {
+    /// At this depth the doubt lies wholly inside or outside the sums.
+    Exact(Arc<Followed>),
+    Bounded(Chance),
 }
 
 /// A chance that is known by bounds.
@@ -32,6 +38,13 @@ struct Counted {
     count: BigUint,
 }
 
+impl Weights {
+    /// Whether so many known rolls show a chance to be neither 0 nor 1.
+    pub fn tell_apart(&self, count: &BigUint) -> bool {
+        *count > BigUint::ZERO && count + &self.doubtful < self.whole
+    }
+}
+
 impl Followed {
     pub fn share(&self, sums: Extent) -> Share {
         match self.doubt {
@@ -39,11 +52,6 @@ impl Followed {
             Some(_) if self.doubtful_sums(sums) > 0 => Share::Unknown,
             _ => Share::None,
         }
-    }
-
-    /// Whether so many known rolls show a chance to be neither 0 nor 1.
-    pub fn tells_apart(&self, count: &BigUint) -> bool {
-        *count > BigUint::ZERO && count + &self.doubtful_weight < self.whole_weight
     }
 
     /// How many of `sums` a doubtful roll may make.
@@ -91,19 +99,21 @@ impl Endless {
         })
     }
 
-    /// A depth at which the chance of `sums` is exact, or else is known to be neither 0 nor 1; in
-    /// that case, with the known rolls that make them.
-    pub fn told_apart(&self, sums: Extent) -> Result<(Arc<Followed>, Option<BigUint>), Error> {
+    /// Goes on until the chance of `sums` is exact, or is known to be neither 0 nor 1.
+    pub fn told_apart(&self, sums: Extent) -> Result<Told, Error> {
         self.decide("whether the chance is 0 or 1, or only very near", |followed| {
             if followed.share(sums) != Share::Unknown {
-                return Ok(Verdict::Found((followed.clone(), None)));
+                return Ok(Verdict::Found(Told::Exact(followed.clone())));
             }
-            let spread = followed.spread_lacking(sums);
+            let (recession, spread) = (followed.recession_lacking(sums), followed.spread_lacking(sums));
+            if followed.notes.ample_depth.is_some() {
+                return Ok(Verdict::Lacks(recession.unwrap_or(0.0)));
+            }
             let count = if spread > 0.0 { BigUint::ZERO } else { self.count(followed, sums)? };
-            Ok(if followed.tells_apart(&count) {
-                Verdict::Found((followed.clone(), Some(count)))
+            Ok(if self.weights(followed)?.tell_apart(&count) {
+                Verdict::Found(Told::Bounded(self.chance(sums, followed.clone(), count)))
             } else {
-                Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(spread))
+                Verdict::MayLack(recession.unwrap_or(spread))
             })
         })
     }
@@ -115,15 +125,15 @@ impl Endless {
 
     /// The known rolls that make `sums`, at the greatest depth so far.
     pub fn count_by_table(&self, sums: Extent) -> Result<(Arc<Followed>, BigUint), Error> {
-        let followed = self.deepest();
-        self.table(&followed)?;
-        Ok((followed.clone(), self.count(&followed, sums)?))
+        self.decide_by_table("the chance", |followed, _| {
+            Ok(Verdict::Found((followed.clone(), self.count(followed, sums)?)))
+        })
     }
 
     pub(super) fn count(&self, followed: &Followed, sums: Extent) -> Result<BigUint, Error> {
         if let Some(table) = followed.table.get() {
             // What the table leaves out lies where the doubt does.
-            let left_out = table.doubtful_weight() - &followed.doubtful_weight;
+            let left_out = table.doubtful_weight() - &self.weights(followed)?.doubtful;
             let share = followed.share(sums);
             if share != Share::Unknown || left_out == BigUint::ZERO {
                 return Ok(table.die.within(sums.faces()).weight() + left_out * u8::from(share == Share::All));
@@ -141,7 +151,7 @@ impl Enclose for Chance {
 
     fn bounds(&self, precision: usize) -> Result<Interval, Error> {
         let mut latest = self.latest.lock().expect("no holder panics");
-        if let Verdict::Found(bounds) = latest.bounds(self.sums, precision) {
+        if let Verdict::Found(bounds) = self.judge(&latest, precision)? {
             return Ok(bounds);
         }
         self.endless.decide("the chance", |followed| {
@@ -149,24 +159,29 @@ impl Enclose for Chance {
                 *latest =
                     Counted { count: self.endless.count(followed, self.sums)?, followed: followed.clone() };
             }
-            Ok(latest.bounds(self.sums, precision))
+            self.judge(&latest, precision)
         })
     }
 }
 
-impl Counted {
-    fn bounds(&self, sums: Extent, precision: usize) -> Verdict<Interval> {
-        let Self { followed, count } = self;
-        let bound = |count: &BigUint| Scaled::new(count.clone(), followed.whole_weight.clone());
-        let most = count + &followed.doubtful_weight;
-        let lack = digits_lacking(&followed.doubtful_weight, count.max(&BigUint::ONE), precision as f64);
-        match followed.share(sums) {
-            Share::None => Verdict::Found(Interval { low: bound(count), high: bound(count) }),
-            Share::All => Verdict::Found(Interval { low: bound(&most), high: bound(&most) }),
-            Share::Unknown if lack <= 0.0 => {
-                Verdict::Found(Interval { low: bound(count), high: bound(&most) })
-            }
+impl Chance {
+    fn judge(
+        &self,
+        Counted { followed, count }: &Counted,
+        precision: usize,
+    ) -> Result<Verdict<Interval>, Error> {
+        let Weights { whole, doubtful, .. } = self.endless.weights(followed)?;
+        let between = |low: &BigUint, high: &BigUint| {
+            let [low, high] = [low, high].map(|count| Scaled::new(count.clone(), whole.clone()));
+            Verdict::Found(Interval { low, high })
+        };
+        let (most, lack) =
+            (count + doubtful, digits_lacking(doubtful, count.max(&BigUint::ONE), precision as f64));
+        Ok(match followed.share(self.sums) {
+            Share::None => between(count, count),
+            Share::All => between(&most, &most),
+            Share::Unknown if lack <= 0.0 => between(count, &most),
             Share::Unknown => Verdict::Lacks(lack),
-        }
+        })
     }
 }

@@ -48,8 +48,7 @@ impl Endless {
 
     /// The smallest of the most likely sums.
     pub fn mode(&self) -> Result<i128, Error> {
-        self.decide("the mode", |followed| {
-            let table = self.table(followed)?;
+        self.decide_by_table("the mode", |_, table| {
             let runs = table.die.runs();
             let Some(best) = runs.iter().rev().max_by_key(|run| &run.weight) else {
                 return Ok(Verdict::Lacks(0.0));
@@ -71,30 +70,32 @@ impl Endless {
         })
     }
 
-    /// The smallest sum whose chance of "at most" reaches `numerator` / `denominator`.
+    /// The smallest sum whose chance of "at most" reaches `numerator` / `denominator`. For a chance of 1
+    /// that is the upper end, which may be open.
     pub fn percentile(&self, numerator: &BigUint, denominator: &BigUint) -> Result<i128, Error> {
         if numerator == denominator {
-            let highest = Some(self.highest(|extent| extent)?).filter(|&highest| highest < OPEN);
-            return highest
-                .ok_or_else(|| Error::Undecided { question: "a largest sum, as there is none".into() });
+            return self.highest(|extent| extent);
         }
-        let (followed, Extent { mut low, mut high }) = self.decide("the percentile", |followed| {
-            let table = self.table(followed)?;
-            let (needed, doubtful) =
-                ((&table.total * numerator).div_ceil(denominator), table.doubtful_weight());
-            let lack =
-                digits_lacking(&doubtful, (&needed).min(&(&table.total - &needed + 1u8)), PERCENTILE_DIGITS);
-            let latest = reaching(&table.die, &needed);
-            let earliest = match table.doubt {
-                Some(doubt) if latest.is_none_or(|latest| doubt.low < latest) => {
-                    (lack <= 0.0).then(|| reaching(&table.die, &(needed - doubtful))).flatten()
-                }
-                _ => latest,
-            };
-            Ok(earliest.zip(latest).map_or(Verdict::Lacks(lack), |(low, high)| {
-                Verdict::Found((followed.clone(), Extent::new(low, high)))
-            }))
-        })?;
+        let (followed, Extent { mut low, mut high }) =
+            self.decide_by_table("the percentile", |followed, table| {
+                let (needed, doubtful) =
+                    ((&table.total * numerator).div_ceil(denominator), table.doubtful_weight());
+                let lack = digits_lacking(
+                    &doubtful,
+                    (&needed).min(&(&table.total - &needed + 1u8)),
+                    PERCENTILE_DIGITS,
+                );
+                let latest = reaching(&table.die, &needed);
+                let earliest = match table.doubt {
+                    Some(doubt) if latest.is_none_or(|latest| doubt.low < latest) => {
+                        (lack <= 0.0).then(|| reaching(&table.die, &(needed - doubtful))).flatten()
+                    }
+                    _ => latest,
+                };
+                Ok(earliest.zip(latest).map_or(Verdict::Lacks(lack), |(low, high)| {
+                    Verdict::Found((followed.clone(), Extent::new(low, high)))
+                }))
+            })?;
         let level = Scaled::new(numerator.clone(), denominator.clone());
         while low < high {
             let sums = Extent::new(-OPEN, low + (high - low) / 2);
@@ -112,8 +113,7 @@ impl Endless {
         if sums.magnitude() < OPEN {
             return Ok(Some(sums));
         }
-        self.decide("whether any of these sums can be rolled", |followed| {
-            let table = self.table(followed)?;
+        self.decide_by_table("whether any of these sums can be rolled", |followed, table| {
             let (selected, doubtful) = (table.die.within(sums.faces()), table.doubtful_weight());
             let doubt = table.doubt.and_then(|doubt| doubt.overlap(sums));
             let Some(known) = faces::extent(&selected) else {
@@ -158,7 +158,7 @@ impl Endless {
             let die = table.die.within(sums.faces());
             let rest = faces::face(highest.min(MAX_NUMBER.into()) as i64 + 1, &table.total - die.weight());
             let die = die.runs().iter().cloned().chain([rest]).collect();
-            Ok(Verdict::Found(Model::pool(1, die, None).expect("its weight is the total")))
+            Ok(Verdict::Found(Model::pool(1, faces::reduced(&die), None).expect("its weight is the total")))
         })
     }
 
@@ -196,6 +196,9 @@ impl Endless {
                 let lack = followed
                     .spread_lacking(Extent::at(doubt.low))
                     .max(followed.spread_lacking(Extent::at(doubt.high)));
+                if followed.notes.ample_depth.is_some() {
+                    return Ok(Verdict::Lacks(0.0));
+                }
                 let Table { die, .. } = self.table(followed)?;
                 let reached = die.within(doubt.faces());
                 let least = reached.runs().iter().map(|run| &run.weight).min();
@@ -204,7 +207,7 @@ impl Endless {
                     {
                         None => Verdict::MayLack(lack),
                         Some(least) => {
-                            match digits_lacking(&followed.doubtful_weight, least, digits as f64) {
+                            match digits_lacking(&self.weights(followed)?.doubtful, least, digits as f64) {
                                 ..=0.0 => Verdict::Found(followed.clone()),
                                 lack => Verdict::Lacks(lack),
                             }

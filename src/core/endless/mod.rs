@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 
-pub use chance::Share;
+pub use chance::{Share, Told};
 pub use moments::Moment;
 
 use super::arith::natural::Natural;
@@ -24,12 +24,14 @@ use super::notation::Expression;
 use super::table::extent::Extent;
 use super::table::outcome::{Outcome, Table};
 use super::table::survey::{Outline, Survey};
-use super::table::{self, Evaluator, FIRST_DEPTH};
+use super::table::{self, Evaluated, Evaluator, FIRST_DEPTH, Notes};
 
 pub const FRACTION: &str = "an exact fraction";
 /// A search that shows no progress ends at the first depth that takes more than this.
 const PATIENCE_NANOS: f64 = 20e6;
 const MOST_PATIENT_DEPTH: u64 = 1 << 13;
+/// So much work is done only to learn a price.
+const PRICING_NANOS: f64 = 1e6;
 /// The depth grows at most so many times in a step, until progress is seen to be steady.
 const MOST_GROWTH: f64 = 4.0;
 
@@ -50,14 +52,19 @@ pub struct Followed {
     pub known: Option<Model>,
     /// The weight of all rolls.
     pub total: Arc<Powers>,
-    whole_weight: BigUint,
-    doubtful_weight: BigUint,
-    doubtful_count: OnceLock<Natural>,
     pub doubt: Option<Extent>,
-    may_fault: bool,
+    notes: Notes,
+    weights: OnceLock<Weights>,
     table: OnceLock<Table>,
     /// What work at this depth has been priced at so far.
     nanos: Mutex<f64>,
+}
+
+/// The weights of all rolls and of the doubtful ones, written out.
+pub struct Weights {
+    whole: BigUint,
+    doubtful: BigUint,
+    pub doubtful_count: Natural,
 }
 
 /// What a search makes of one depth.
@@ -76,7 +83,7 @@ impl Endless {
         let endless = Self { expression, outline, limits, deepest };
         // A roll far out may divide by 0, which is better refused than left in the doubt.
         endless.search(|followed| {
-            Ok(if followed.may_fault { Verdict::MayLack(0.0) } else { Verdict::Found(()) })
+            Ok(if followed.notes.may_fault { Verdict::MayLack(0.0) } else { Verdict::Found(()) })
         })?;
         Ok(endless)
     }
@@ -106,11 +113,14 @@ impl Endless {
             };
             let depth = followed.depth as f64;
             let rate = (last_lack - lack) / (depth - last_depth);
+            let ample = followed.notes.ample_depth.map(|ample| (ample as f64).max(2.0 * depth));
             let next = if rate > 0.0 {
                 let enough = (depth + lack / rate).max(1.25 * depth);
                 let is_steady = (rate / last_rate - 1.0).abs() < 0.1;
-                if is_steady { enough } else { enough.min(MOST_GROWTH * depth) }
-            } else if is_sure || last_lack.is_nan() || !followed.is_past_patience() {
+                enough.min(if is_steady { ample.unwrap_or(f64::INFINITY) } else { MOST_GROWTH * depth })
+            } else if is_sure && (lack == 0.0 || !last_lack.is_nan()) {
+                ample.unwrap_or(2.0 * depth)
+            } else if last_lack.is_nan() || !followed.is_past_patience() {
                 2.0 * depth
             } else {
                 return Ok(None);
@@ -142,6 +152,41 @@ impl Endless {
         Ok(done.result)
     }
 
+    /// As [`Self::decide`], from tables. None is made of rolls that are mostly in doubt.
+    fn decide_by_table<T>(
+        &self,
+        question: &str,
+        mut judge: impl FnMut(&Arc<Followed>, &Table) -> Result<Verdict<T>, Error>,
+    ) -> Result<T, Error> {
+        self.decide(question, |followed| {
+            let Some(depth) = followed.notes.ample_depth else {
+                return judge(followed, self.table(followed)?);
+            };
+            // That depth may be much work to reach, so its table is priced first.
+            table::rehearse(depth, self.limits, PRICING_NANOS, |evaluator| {
+                evaluator.tabulate(&self.expression.tree)
+            })?;
+            Ok(Verdict::Lacks(0.0))
+        })
+    }
+
+    pub fn weights<'f>(&self, followed: &'f Followed) -> Result<&'f Weights, Error> {
+        if let Some(weights) = followed.weights.get() {
+            return Ok(weights);
+        }
+        let [whole, known] = self.work(followed, |evaluator| {
+            let known =
+                followed.known.as_ref().map(|known| evaluator.multiplied(&known.total())).transpose()?;
+            Ok([evaluator.multiplied(&followed.total)?, known.unwrap_or_default()])
+        })?;
+        let doubtful = &whole - known;
+        Ok(followed.weights.get_or_init(|| Weights {
+            whole,
+            doubtful_count: Natural::from(&doubtful),
+            doubtful,
+        }))
+    }
+
     /// It may leave more in doubt than `followed` does.
     fn table<'f>(&self, followed: &'f Followed) -> Result<&'f Table, Error> {
         if let Some(table) = followed.table.get() {
@@ -159,40 +204,23 @@ impl Followed {
         depth: u64,
         limits: Limits,
     ) -> Result<Arc<Self>, Error> {
-        let done = table::run(depth, limits, |evaluator| {
-            let outcome = evaluator.evaluate(&expression.tree)?;
-            let total = outcome.clone().take_total();
-            if outcome.doubt().is_none() && depth == FIRST_DEPTH {
-                // These dice are finite after all, and their total may be too long to write out.
-                return Ok((outcome, total, BigUint::ONE, BigUint::ONE));
-            }
-            let whole_weight = evaluator.multiplied(total.iter().cloned().collect())?;
-            let known_weight =
-                outcome.clone().into_known().map(|known| evaluator.multiplied(known.total())).transpose()?;
-            Ok((outcome, total, whole_weight, known_weight.unwrap_or_default()))
-        })?;
-        let (outcome, total, whole_weight, known_weight) = done.result;
+        let Evaluated { result: outcome, cost, notes } =
+            table::run(depth, limits, |evaluator| evaluator.evaluate(&expression.tree))?;
         Ok(Arc::new(Self {
             depth,
             known: outcome.clone().into_known().map(Model::normalised),
-            total: Arc::new(total.into_iter().collect()),
-            doubtful_weight: &whole_weight - known_weight,
-            whole_weight,
+            total: Arc::new(outcome.clone().take_total().into_iter().collect()),
             doubt: outcome.doubt().map(|doubt| doubt.overlap(outline.extent).unwrap_or(doubt)),
             outcome,
-            may_fault: done.may_fault,
-            doubtful_count: OnceLock::new(),
+            notes,
+            weights: OnceLock::new(),
             table: OnceLock::new(),
-            nanos: Mutex::new(done.cost.nanos),
+            nanos: Mutex::new(cost.nanos),
         }))
     }
 
     fn is_past_patience(&self) -> bool {
         self.depth >= MOST_PATIENT_DEPTH || *self.nanos.lock().expect("no holder panics") > PATIENCE_NANOS
-    }
-
-    pub fn doubtful_count(&self) -> &Natural {
-        self.doubtful_count.get_or_init(|| Natural::from(&self.doubtful_weight))
     }
 
     /// Any two sums differ by a multiple of this.

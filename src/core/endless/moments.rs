@@ -40,8 +40,7 @@ impl Enclose for Moment {
         if !norm_bits.is_finite() {
             return Err(Error::Undecided { question: "the mean or the variance".into() });
         }
-        endless.decide("the mean or the variance", |followed| {
-            let table = endless.table(followed)?;
+        endless.decide_by_table("the mean or the variance", |_, table| {
             let doubt_bits = log2(&table.doubtful_weight()) - log2(&table.total);
             // The variance is off by the part in E[X²], and by at most twice as much through E[X]².
             let error_bits = match self {

@@ -10,7 +10,7 @@ use num_traits::ToPrimitive;
 
 use super::distribution::Distribution;
 use super::rows::{AnswerRow, Cuts};
-use super::{Answer, Form, Listing, Prepared, Profile, Row, Summary};
+use super::{Answer, Form, Listing, Prepared, Profile, Row, Summary, printing, ready};
 use crate::core::arith::bounds::Mantissa;
 use crate::core::arith::enclosure::FIRST_GUARD_DIGITS;
 use crate::core::arith::fraction::Fraction;
@@ -20,9 +20,10 @@ use crate::core::arith::powers::Power;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, Plan};
-use crate::core::endless::{Endless, Followed, Moment, Share};
+use crate::core::endless::{Endless, Followed, Moment, Share, Told};
 use crate::core::error::Error;
 use crate::core::method::Method;
+use crate::core::progress::Progress;
 use crate::core::stream::Cumulative;
 use crate::core::table::extent::{Extent, OPEN};
 use crate::core::table::moments::Rational;
@@ -49,12 +50,18 @@ impl Unending {
         let followed = match self.digits {
             None => self.endless.settled(sums)?,
             Some(_) => match self.endless.told_apart(sums)? {
-                (followed, None) => followed,
-                (followed, Some(count)) => return Ok(ready(self.bounded(sums, followed, count))),
+                Told::Exact(followed) => followed,
+                Told::Bounded(chance) => return Ok(ready(Answer::Bounded(Arc::new(chance)))),
             },
         };
         let count = match self.known(&followed)? {
-            Some(known) => known.count(known.window(sums.sums())),
+            Some(known) => {
+                let (window, form) =
+                    (known.window(sums.sums()), self.digits.map_or(Form::Fraction, Form::Significant));
+                known.count(window).plus(
+                    window.map(|window| printing::count(&known.task(window), &[form])).unwrap_or_default(),
+                )
+            }
             None => Plan::free(Natural::default),
         };
         let dice = self.clone();
@@ -65,20 +72,16 @@ impl Unending {
     fn complete(&self, sums: Extent, followed: &Arc<Followed>, mut count: Natural) -> Result<Answer, Error> {
         match followed.share(sums) {
             Share::None => {}
-            Share::All => count.add(followed.doubtful_count().view()),
+            Share::All => count.add(self.endless.weights(followed)?.doubtful_count.view()),
             Share::Unknown => {
                 let count = count.view().to_biguint();
-                if followed.tells_apart(&count) {
-                    return Ok(self.bounded(sums, followed.clone(), count));
+                if self.endless.weights(followed)?.tell_apart(&count) {
+                    return Ok(Answer::Bounded(Arc::new(self.endless.chance(sums, followed.clone(), count))));
                 }
-                return self.answer(sums.sums())?.run(Default::default());
+                return self.answer(sums.sums())?.run(Progress::default());
             }
         }
         self.exact(Ratio::share(count, followed.total.clone()))
-    }
-
-    fn bounded(&self, sums: Extent, followed: Arc<Followed>, count: BigUint) -> Answer {
-        Answer::Bounded(Arc::new(self.endless.chance(sums, followed, count)))
     }
 
     /// The total of rolls that are not equally likely means nothing, so a residue is that of the lowest terms.
@@ -203,9 +206,4 @@ impl Unending {
 
 fn extent(sums: &RangeInclusive<i128>) -> Option<Extent> {
     (!sums.is_empty()).then(|| Extent::new(*sums.start(), *sums.end()))
-}
-
-/// For an answer that took its work to prepare.
-pub fn ready<T: Send + 'static>(answer: T) -> Prepared<T> {
-    Plan::free(|| Ok(answer))
 }

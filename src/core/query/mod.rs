@@ -42,6 +42,11 @@ use endless::Unending;
 /// A question that has been read and priced. [`Query::run`] answers it.
 pub type Prepared<T> = Plan<Result<T, Error>>;
 
+/// For an answer that took its work to prepare.
+fn ready<T: Send + 'static>(answer: T) -> Prepared<T> {
+    Plan::free(|| Ok(answer))
+}
+
 /// Asks questions about some dice. Rolls are ordered: two six-sided dice make 3 in two ways.
 ///
 /// A question that would take over 2 GiB of memory, about ten minutes of one core or 100 GB of
@@ -141,9 +146,11 @@ impl<'a> Query<'a> {
                 return Distribution::new(&finite.model, &finite.total, modulus, method, limits)
                     .map(Subject::Finite);
             }
-            Worked::Endless(_) if method != Method::Auto => return Err(Error::MethodNeedsPlainDice),
             Worked::Endless(endless) => endless,
         };
+        if method != Method::Auto {
+            return Err(Error::MethodNeedsPlainDice);
+        }
         Unending::new(endless, modulus, forms).map(Subject::Endless)
     }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_10;
 
 use super::distribution::Distribution;
-use super::endless::ready;
+use super::ready;
 use super::search::{Probe, Whereabouts, first_passing};
 use super::{Answer, Form, Prepared, Query, Subject, mode};
 use crate::core::arith::natural::{Natural, NaturalRef};

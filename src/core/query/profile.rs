@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::distribution::Distribution;
 use super::moments::Moments;
-use super::endless::ready;
+use super::ready;
 use super::{Answer, Prepared, Query, Subject};
 use crate::core::arith::natural::Natural;
 use crate::core::cost::{Cost, Plan};

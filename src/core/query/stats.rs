@@ -5,8 +5,8 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 use super::distribution::Distribution;
-use super::endless::ready;
 use super::moments::Moments;
+use super::ready;
 use super::{Answer, Count, Prepared, Query, Subject};
 use crate::core::arith::bounds::Mantissa;
 use crate::core::arith::enclosure::Enclose;

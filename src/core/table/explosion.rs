@@ -17,12 +17,15 @@ use super::outcome::{Outcome, Partial, Table};
 use super::roll::Successes;
 use super::work::Size;
 use super::{Evaluator, Stop, fault};
-use crate::core::arith::powers::Power;
+use crate::core::arith::powers::{Power, log2};
 use crate::core::cost::{Cost, binomial_words, units};
 use crate::core::error::Error;
 use crate::core::model::Model;
 use crate::core::model::die::Die;
 use crate::core::notation::syntax::{Explosion, Extra, Roll};
+
+/// Few pools explode so many standard deviations more often than their mean.
+const AMPLE_DEVIATIONS: f64 = 8.0;
 
 /// A die that explodes. Its faces are what they score.
 pub struct Exploding {
@@ -86,6 +89,15 @@ impl<'a> Evaluator<'a> {
             return Ok(Table { die: die.stopping.clone(), total, doubt }.rolled(count));
         };
         let depth = self.depth;
+        // k has the mean n·e/s and the variance n·e·w/s², where e and s are the weights of E and S.
+        let odds = (log2(&again.weight()) - log2(&(&total - again.weight()))).exp2();
+        let mean = count as f64 * odds;
+        if mean > depth as f64 {
+            self.notes.ample_depth = self
+                .notes
+                .ample_depth
+                .max(Some((mean + AMPLE_DEVIATIONS * (mean * (1.0 + odds)).sqrt()) as u64));
+        }
         let deeper = faces::extent(&die.stopping)
             .map(|stops| stops * Extent::at(count) + Extent::at_least(depth + 1) * extra);
         let doubtful_face =
@@ -93,7 +105,7 @@ impl<'a> Evaluator<'a> {
         let doubt = Extent::hull_of([deeper, doubtful_face]).unwrap_or(Extent::ALL);
 
         let words = binomial_words(depth as f64, count as f64);
-        let size = Size { extent: Extent::new(0, depth.into()), runs: depth as f64 + 1.0, words };
+        let size = Size::new(Extent::new(0, depth.into()), depth as f64 + 1.0, words);
         let orders =
             self.work.step(Cost::time(size.runs * 2.0 * units::product(words, 4.0)), size, || {
                 let mut ways = BigUint::ONE;

@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
 
 use super::extent::Extent;
 use crate::core::model::die::{Die, Run};
+
+/// A greatest common divisor takes time that is quadratic in this.
+const LONGEST_REDUCED_BITS: u64 = 1 << 14;
 
 /// A die in the making. Runs may come in any order, and their weights add where they overlap.
 #[derive(Default)]
@@ -96,4 +100,16 @@ pub fn negated(die: &Die) -> Die {
         .rev()
         .map(|run| Run { first: -run.last, last: -run.first, weight: run.weight.clone() })
         .collect()
+}
+
+/// The same chances, from weights that share no factor. Very long weights are left as they are.
+pub fn reduced(die: &Die) -> Die {
+    let mut common = die.weight();
+    for run in die.runs() {
+        if common == BigUint::ONE || common.bits() > LONGEST_REDUCED_BITS {
+            return die.clone();
+        }
+        common = common.gcd(&(&run.weight % &common));
+    }
+    die.runs().iter().map(|run| Run { weight: &run.weight / &common, ..*run }).collect()
 }

@@ -73,11 +73,11 @@ impl Evaluator<'_> {
             Some(model) => self.counts(&model.normalised(), sums)?,
             None => Die::from_iter([]),
         };
-        Ok(Table::new(die, self.multiplied(total.into_iter().collect())?, doubt))
+        Ok(Table::new(die, self.multiplied(&total.into_iter().collect())?, doubt))
     }
 
     /// In a sketch, only its length is right.
-    pub fn multiplied(&mut self, powers: Powers) -> Result<BigUint, Error> {
+    pub fn multiplied(&mut self, powers: &Powers) -> Result<BigUint, Error> {
         let bits: f64 = powers.factors().iter().map(|power| log2(&power.base) * power.exponent as f64).sum();
         self.work.charge(Cost::new(units::product_tree(bits / 64.0), units::bytes(bits / 16.0)))?;
         Ok(if self.work.is_sketching() { BigUint::ONE << bits as u64 } else { powers.to_biguint() })
@@ -101,10 +101,14 @@ impl Evaluator<'_> {
                 || Table::exact(by_sum(&counts.within(window.first as i64..=window.last as i64), model));
             return Ok(self
                 .work
-                .step(Cost::time(runs * units::SPARSE_TERM), Size { extent, runs, words }, make)?
+                .step(
+                    Cost::time(runs * units::SPARSE_TERM),
+                    Size { extent, values: counts.value_count() as f64, runs, words },
+                    make,
+                )?
                 .die);
         }
-        let size = Size { extent, runs: task.reachable(), words };
+        let size = Size::new(extent, task.reachable(), words);
         let plan = task.stream().read_whole();
         let cost =
             plan.cost + units::conversion(task.words()).repeated(size.runs) + Cost::time(PLANNING_NANOS);

@@ -64,7 +64,7 @@ impl Evaluator<'_> {
                 break;
             }
         }
-        let size = mixture.size.unwrap_or(Size { extent: Extent::at(0), runs: 0.0, words: 0.0 });
+        let size = mixture.size.unwrap_or(Size::new(Extent::at(0), 0.0, 0.0));
         let make =
             || Table::new(mixture.faces.into_die(), mixture.common_total * &decider.total, mixture.doubt);
         Ok(self
@@ -88,7 +88,9 @@ impl Mixture {
         };
         let words = branch.words().max(self.common_total.bits() as f64 / 64.0);
         let runs = self.faces.len() as f64 + branch.runs();
-        self.size = Some(Size { extent: extent.hull(self.size.map(|size| size.extent)), runs, words });
+        let values = runs.max(branch.values()).max(self.size.map_or(0.0, |size| size.values));
+        self.size =
+            Some(Size { extent: extent.hull(self.size.map(|size| size.extent)), values, runs, words });
     }
 
     fn add(&mut self, branch: &Table, weight: &BigUint) {

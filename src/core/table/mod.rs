@@ -45,8 +45,16 @@ pub struct Evaluator<'a> {
     work: Work,
     scope: Vec<Named<'a>>,
     remembered: VecDeque<Remembered>,
-    /// Whether a roll in doubt may yet divide by 0, or roll fewer than no dice.
-    may_fault: bool,
+    notes: Notes,
+}
+
+/// What an evaluation has found out about the rolls in doubt.
+#[derive(Clone, Copy, Default)]
+pub struct Notes {
+    /// Whether one may yet divide by 0, or roll fewer than no dice.
+    pub may_fault: bool,
+    /// If most rolls of some pool are in doubt, a depth at which few would be.
+    pub ample_depth: Option<u64>,
 }
 
 /// A name, and its value in the branch at hand: one number, unless it is in doubt.
@@ -66,7 +74,7 @@ enum Stop {
 pub struct Evaluated<T> {
     pub result: T,
     pub cost: Cost,
-    pub may_fault: bool,
+    pub notes: Notes,
 }
 
 /// Does `job` if it takes no more than `allowance` nanoseconds. Otherwise it only prices it, and
@@ -79,14 +87,14 @@ pub fn rehearse<'a, T>(
 ) -> Result<Evaluated<Option<T>>, Error> {
     let work = Work::new(limits, allowance);
     let mut evaluator =
-        Evaluator { depth, work, scope: Vec::new(), remembered: VecDeque::new(), may_fault: false };
+        Evaluator { depth, work, scope: Vec::new(), remembered: VecDeque::new(), notes: Notes::default() };
     let (result, is_sketch) = (job(&mut evaluator), evaluator.work.is_sketching());
     let result = match result {
         // A sketch has values that the true table may not.
         Ok(_) | Err(Error::Notation { .. }) if is_sketch => None,
         result => Some(result?),
     };
-    Ok(Evaluated { result, cost: evaluator.work.spent, may_fault: evaluator.may_fault })
+    Ok(Evaluated { result, cost: evaluator.work.spent, notes: evaluator.notes })
 }
 
 /// Does `job`, unless a rehearsal shows that it is past the limits.
@@ -97,9 +105,8 @@ pub fn run<'a, T>(
 ) -> Result<Evaluated<T>, Error> {
     let mut allowance = if limits == Limits::Enforced { REHEARSAL_NANOS } else { f64::INFINITY };
     loop {
-        if let Evaluated { result: Some(result), cost, may_fault } = rehearse(depth, limits, allowance, &job)?
-        {
-            return Ok(Evaluated { result, cost, may_fault });
+        if let Evaluated { result: Some(result), cost, notes } = rehearse(depth, limits, allowance, &job)? {
+            return Ok(Evaluated { result, cost, notes });
         }
         allowance = f64::INFINITY;
     }
@@ -174,7 +181,7 @@ impl<'a> Evaluator<'a> {
         place: &Node,
     ) -> Result<Outcome, Error> {
         let zero = Extent::at(0);
-        self.may_fault |= right.doubt().is_some_and(|doubt| doubt.contains(zero));
+        self.notes.may_fault |= right.doubt().is_some_and(|doubt| doubt.contains(zero));
         if right.known_extent().is_some_and(|known| known.contains(zero))
             && self.table(right.clone())?.die.within(0..=0).value_count() > 0
         {
@@ -235,7 +242,7 @@ impl<'a> Evaluator<'a> {
         self.ranked(dice, ranks)
     }
 
-    fn tabulate(&mut self, node: &'a Node) -> Result<Table, Error> {
+    pub fn tabulate(&mut self, node: &'a Node) -> Result<Table, Error> {
         let outcome = self.evaluate(node)?;
         self.table(outcome)
     }

@@ -9,6 +9,7 @@ use super::extent::Extent;
 use super::faces::{self, Overlay};
 use crate::core::arith::powers::{Power, log2};
 use crate::core::model::die::Die;
+use crate::core::model::pool::Pool;
 use crate::core::model::{MAX_SUM, Model};
 
 #[derive(Clone)]
@@ -203,4 +204,10 @@ impl From<Table> for Outcome {
 
 pub fn extent(model: &Model) -> Extent {
     Extent::new(model.sum_at(0), model.sum_at(model.span()))
+}
+
+/// The same chances from the least weights, for a model that is not yet normalised.
+pub fn reduced(model: &Model) -> Model {
+    let pools = model.pools().iter().map(|pool| Pool { die: faces::reduced(&pool.die), ..pool.clone() });
+    Model::of_pools(pools.collect()).plus(Model::constant(model.sum_at(0))).expect("it has the same sums")
 }

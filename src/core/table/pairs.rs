@@ -83,7 +83,12 @@ impl Evaluator<'_> {
         } else {
             left.values().min(PIECES * left.runs())
         };
-        let size = Size { extent, runs: pieces * right.values(), words: left.words() + right.words() };
+        let size = Size {
+            extent,
+            values: left.values() * right.values(),
+            runs: pieces * right.values(),
+            words: left.words() + right.words(),
+        };
         let pair = 2.0 * units::SPARSE_TERM + units::product(left.words(), right.words());
         self.work
             .step(Cost::time(size.runs * pair), size, || {
@@ -101,7 +106,7 @@ impl Evaluator<'_> {
     pub(super) fn abs(&mut self, outcome: Outcome) -> Result<Outcome, Error> {
         let table = self.table(outcome)?;
         let extent = table.known_extent().map_or(Extent::at(0), Extent::abs);
-        let size = Size { extent, runs: table.runs() + 1.0, words: table.words() };
+        let size = Size { extent, values: table.values(), runs: table.runs() + 1.0, words: table.words() };
         self.work
             .step(Cost::time(2.0 * size.runs * units::SPARSE_TERM), size, || {
                 let mut results = Overlay::default();
@@ -117,8 +122,12 @@ impl Evaluator<'_> {
         let (ours, theirs) = (left.extent(), right.extent());
         let shared = ours.overlap(theirs).map_or(0.0, Extent::len).min(left.values()).min(right.values());
         let extent = Extent::new(ours.low.max(theirs.low), ours.high.max(theirs.high));
-        let size =
-            Size { extent, runs: left.runs() + right.runs() + shared, words: left.words() + right.words() };
+        let size = Size {
+            extent,
+            values: left.values() + right.values(),
+            runs: left.runs() + right.runs() + shared,
+            words: left.words() + right.words(),
+        };
         self.work.step(running_totals(size.runs, left, right), size, || {
             let mut runs = Vec::new();
             walk(&left.die, &right.die, |Stretch { faces, weights }, below| {
@@ -147,7 +156,7 @@ impl Evaluator<'_> {
     ) -> Result<Option<Table>, Error> {
         let verdicts =
             |hits: BigUint, known: BigUint| Die::from_iter([face(0, known - &hits), face(1, hits)]);
-        let size = |words| Size { extent: Extent::new(0, 1), runs: 2.0, words };
+        let size = |words| Size::new(Extent::new(0, 1), 2.0, words);
         if is_table(&left) && is_table(&right) {
             let (left, right) = (self.table(left)?, self.table(right)?);
             let cost = running_totals(left.runs() + right.runs(), &left, &right);
@@ -163,7 +172,7 @@ impl Evaluator<'_> {
             return Ok(None);
         };
         let doubt = difference.doubt().map(|doubt| doubt.apply(Operator::Compare(comparison), Extent::at(0)));
-        let total = self.multiplied(difference.take_total().into_iter().collect())?;
+        let total = self.multiplied(&difference.take_total().into_iter().collect())?;
         let (counted, opposite) = match comparison {
             Comparison::Equal | Comparison::Unequal => (Extent::at(0), Comparison::Unequal),
             Comparison::AtLeast | Comparison::Less => (Extent::at_least(0), Comparison::Less),
@@ -171,7 +180,7 @@ impl Evaluator<'_> {
         };
         let [mut count, mut known] = [BigUint::ZERO; 2];
         if let Some(model) = difference.into_known() {
-            known = if doubt.is_some() { self.multiplied(model.total())? } else { total.clone() };
+            known = if doubt.is_some() { self.multiplied(&model.total())? } else { total.clone() };
             count = self.count(&model.normalised(), counted)?;
         }
         let size = size(total.bits() as f64 / 64.0);

@@ -54,8 +54,7 @@ impl Evaluator<'_> {
         let term = units::SPARSE_TERM + units::product(words / 3.0, words / 3.0);
         let state = choices * (open_sums + 3.0) * term + kinds * units::product_tree(words / kinds);
         let cost = Cost::new(values * states * state, 4.0 * states * open_sums * units::term_bytes(words));
-        self.work
-            .step(cost, Size { extent: ranks.extent(&extents), runs: all_sums, words }, || place(dice, ranks))
+        self.work.step(cost, Size::new(ranks.extent(&extents), all_sums, words), || place(dice, ranks))
     }
 }
 

@@ -112,7 +112,7 @@ impl Evaluator<'_> {
                 sums.add_die(&self.table_within(Outcome::Known(model), part)?.die, &1u8.into());
             }
         }
-        Ok(Table::new(sums.into_die(), self.multiplied(total.into_iter().collect())?, Some(extent)).into())
+        Ok(Table::new(sums.into_die(), self.multiplied(&total.into_iter().collect())?, Some(extent)).into())
     }
 
     /// Over the rolls in which no die is in doubt, if there are any.

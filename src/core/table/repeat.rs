@@ -53,12 +53,12 @@ impl Evaluator<'_> {
             let sum =
                 2.0 * units::addition(0.7 * words) + 3.0 * runs * units::product(0.7 * words, die_words);
             let (cost, size) =
-                (Cost::time(most * width / 2.0 * sum) + scales, Size { extent, runs: width, words });
+                (Cost::time(most * width / 2.0 * sum) + scales, Size::new(extent, width, words));
             let table = self.work.step(cost, size, || Table::exact(horner(counts, die, total)))?;
             return Ok(Model::pool(1, table.die, None));
         }
 
-        let size = Size { extent: numbers, runs: counts.value_count() as f64, words };
+        let size = Size::new(numbers, counts.value_count() as f64, words);
         let numbers =
             self.work.step(scales, size, || Table::exact(by_number(counts, &die.weight(), total)))?;
         if let Some(value) = faces.value() {

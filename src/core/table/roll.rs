@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
             let reason = "this can roll fewer than no dice, or more than 10^18";
             return Err(fault(&roll.count, reason).into());
         }
-        self.may_fault |= count.extent().low < 0;
+        self.notes.may_fault |= count.extent().low < 0;
         let mut die = self.die(roll)?;
         let mut successes = self.successes(roll)?;
         if let Some(explosion) = &roll.explosion {

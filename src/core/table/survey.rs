@@ -135,23 +135,16 @@ impl<'a> Survey<'a> {
 
     pub fn roll(&mut self, roll: &'a Roll, count: Outline) -> Outline {
         let mut die = self.die(roll);
-        let mut successes = None;
-        if let Some(Scoring::Successes { success, failure }) = &roll.scoring {
-            let tests = [Some(success), failure.as_ref()].map(|test| test.map(|test| self.matching(test)));
-            successes = Some(move |faces: Extent| match tests {
-                [Some((success, true)), failure @ (None | Some((_, true)))] => {
-                    Successes { success, failure: failure.map(|failure| failure.0) }.extent(faces)
-                }
-                [_, failure] => Extent::new(-i128::from(failure.is_some()), 1),
-            });
-        }
+        let mut successes = match &roll.scoring {
+            Some(Scoring::Successes { success, failure }) => Some(self.score(success, failure.as_ref())),
+            _ => None,
+        };
         if let Some(explosion) = &roll.explosion {
             let highest =
                 if has_written_highest_face(roll) { Extent::at(die.extent.high) } else { die.extent };
-            let again = explosion
-                .test
-                .as_ref()
-                .map_or(Some(highest), |test| self.matching(test).0.overlap(die.extent));
+            let again = explosion.test.as_ref().map_or(Some(highest), |test| {
+                matching(test.comparison, self.node(&test.number).extent).overlap(die.extent)
+            });
             let score = successes.take_if(|_| explosion.extra != Extra::Joined);
             let scored = |faces: Extent| score.map_or(faces, |score| score(faces));
             let explosions =
@@ -253,10 +246,22 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// The faces that may match, and whether they all do.
-    fn matching(&mut self, test: &'a Test) -> (Extent, bool) {
-        let number = self.node(&test.number).extent;
-        (matching(test.comparison, number), number.value().is_some())
+    /// What faces may score.
+    fn score(
+        &mut self,
+        success: &'a Test,
+        failure: Option<&'a Test>,
+    ) -> impl Fn(Extent) -> Extent + Copy + use<> {
+        let mut known = |test: &'a Test| {
+            Some(matching(test.comparison, Extent::at(self.node(&test.number).extent.value()?)))
+        };
+        let (success, failure) = (known(success), failure.map(known));
+        move |faces| match (success, failure) {
+            (Some(success), None | Some(Some(_))) => {
+                Successes { success, failure: failure.flatten() }.extent(faces)
+            }
+            _ => Extent::new(-i128::from(failure.is_some()), 1),
+        }
     }
 }
 

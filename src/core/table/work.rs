@@ -28,6 +28,7 @@ pub struct Work {
 #[derive(Clone, Copy)]
 pub struct Size {
     pub extent: Extent,
+    pub values: f64,
     pub runs: f64,
     /// The length of its total.
     pub words: f64,
@@ -51,7 +52,10 @@ impl Work {
     pub fn step(&mut self, cost: Cost, size: Size, make: impl FnOnce() -> Table) -> Result<Table, Error> {
         let runs = size.runs.min(size.extent.len());
         self.charge(
-            cost + Cost::new(runs * units::addition(size.words), COPIES * runs * units::bytes(size.words)),
+            cost + Cost::new(
+                runs * (units::SPARSE_TERM + units::addition(size.words)),
+                COPIES * runs * units::bytes(size.words),
+            ),
         )?;
         check_values(size.extent)?;
         Ok(if self.is_sketching() { size.sketch() } else { make() })
@@ -59,8 +63,13 @@ impl Work {
 }
 
 impl Size {
-    pub fn sketch(self) -> Table {
-        let (faces, values) = (self.extent.faces(), self.runs.clamp(1.0, self.extent.len()));
+    /// Each value is taken to be a run of its own.
+    pub fn new(extent: Extent, values: f64, words: f64) -> Self {
+        Self { extent, values, runs: values, words }
+    }
+
+    fn sketch(self) -> Table {
+        let (faces, values) = (self.extent.faces(), self.values.clamp(1.0, self.extent.len()));
         let weight = BigUint::ONE << (64.0 * self.words - values.log2()).max(0.0) as u64;
         let last = (faces.start() + values as i64 - 2).min(faces.end() - 1);
         let lower = Run { first: *faces.start(), last, weight: weight.clone() };
