@@ -1,6 +1,6 @@
 //! Expressions: what they mean, how they print, and what is refused.
 
-use dice_sum::{Dice, Error, Method, Query};
+use dice_sum::{Dice, Method, Query};
 use proptest::prelude::*;
 
 use crate::enumeration::{check_counts, check_stats};
@@ -170,22 +170,6 @@ proptest! {
         let text: Vec<String> = pools.iter().map(|(count, faces)| format!("{count}d{faces}")).collect();
         let oracle = pools.iter().fold(Distribution::constant(0), |sum, &(count, faces)| sum.plus(&Distribution::fair(count, faces)));
         check_everything(&text.join("+").parse().unwrap(), &oracle, modulus, picks);
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(5000))]
-
-    #[test]
-    fn any_text_is_read_or_refused_at_a_place(text in "(d|[0-9]{1,2}|999999999999999999|k[hl]?|d[hlF%]|r[or]?|cs|[<>]?=?|[-+*(){},]|\\.\\.|[ !≥−×ｄ]|\\PC){0,10}") {
-        match text.parse::<Dice>() {
-            Ok(dice) => prop_assert_eq!(dice.to_string().parse(), Ok(dice)),
-            Err(Error::Notation { position, suggestions, .. }) => {
-prop_assert!(position <= text.chars().count());
-prop_assert!(suggestions.iter().all(|suggestion| suggestion.parse::<Dice>().is_ok()));
-}
-            Err(other) => prop_assert!(false, "{other}"),
-        }
     }
 }
 

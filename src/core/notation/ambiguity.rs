@@ -86,14 +86,15 @@ impl Parser<'_> {
         }
         let dice = self.scanner.text(start..mark);
         let mut readings = vec![format!("({dice})!=")];
+        let place = start..self.scanner.position;
         if self.scanner.sees("=") {
             readings = vec![format!("({dice}!)=")];
-        } else if matches!(self.scanner.peek(), Some('0'..='9' | '(')) {
+        } else if self.amount().is_ok_and(|face| face.is_some()) && !self.scanner.sees_dice() {
             readings.insert(0, format!("{dice}!"));
         }
         let reason =
             "!= directly after a roll may explode or compare; d6!5 explodes on 5, and (d6)!=5 compares";
-        Err(self.scanner.rewriting(mark, start..self.scanner.position, reason, &readings))
+        Err(self.scanner.rewriting(mark, place, reason, &readings))
     }
 
     /// Whether the sign that comes next starts the test of the explosion in the roll since `start`.
@@ -106,12 +107,15 @@ impl Parser<'_> {
         let compares = self.scanner.sees_dice() || self.scanner.sees("{");
         let is_name = self.scanner.word().is_some();
         let operand_end = self.scanner.position;
+        let mut holds_dice = false;
         if self.scanner.eat("(") {
-            self.closing_bracket();
+            // Reading them twice would double the work at each level of brackets.
+            let end = self.closing_bracket().unwrap_or(operand_end);
+            holds_dice = self.scanner.holds_dice(operand_end..end);
         } else {
             self.scanner.number()?;
         }
-        if compares || !(is_name || self.scanner.sees_dice()) {
+        if compares || !(is_name || holds_dice || self.scanner.sees_dice()) {
             self.scanner.position = sign;
             return Ok(!compares);
         }

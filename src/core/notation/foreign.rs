@@ -15,7 +15,7 @@ const CLAMP: &str = "the least and the most that a die counts are written min an
 const FAILURES: &str = "f after cs takes one success away for each failure";
 
 /// A `#` stands for any digit, and a `?` for the start of any test. Neither is replaced.
-const SPELLINGS: [Spelling; 14] = [
+const SPELLINGS: [Spelling; 13] = [
     ("r?", &["ro", "rr"], REROLL),
     ("r", &["ro1", "rr1"], REROLL),
     ("xo", &["!o"], EXPLODE),
@@ -28,7 +28,6 @@ const SPELLINGS: [Spelling; 14] = [
     ("e", &["!", "!o"], EXPLODE),
     ("mi#", &["min"], CLAMP),
     ("ma#", &["max"], CLAMP),
-    ("t#", &["cs>="], "dice that reach a number are counted with cs>="),
     ("f#", &[], "failures are counted only after successes, as in 5d10cs>=6f1"),
 ];
 const AFTER_SUCCESSES: [Spelling; 4] = [
@@ -45,6 +44,7 @@ impl Parser<'_> {
         self.check_penetration(roll)?;
         self.check_exponent(roll)?;
         self.check_times()?;
+        self.check_target()?;
         self.scanner.skip_spaces();
         let start = self.scanner.position;
         let is_ours = self.scanner.sees("ro") || self.scanner.sees("rr");
@@ -108,6 +108,22 @@ impl Parser<'_> {
                 reason,
                 digits.as_slice(),
             ));
+        }
+        self.scanner.position = end;
+        Ok(())
+    }
+
+    /// Dice Maiden's `5d10 t7 f2`, whose failures are the faces up to 2.
+    fn check_target(&mut self) -> Result<(), Error> {
+        let end = self.scanner.position;
+        if self.scanner.eat_spaced("t")
+            && let Some(target) = self.scanner.digits()?
+        {
+            let failure =
+                if self.scanner.eat_spaced("f") { format!("f<={}", self.signed()?) } else { String::new() };
+            let (place, reason) =
+                (end..self.scanner.position, "dice that reach a number are counted with cs>=");
+            return Err(self.scanner.suggesting(place, reason, &[format!("cs>={target}{failure}")]));
         }
         self.scanner.position = end;
         Ok(())

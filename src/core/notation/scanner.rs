@@ -102,11 +102,13 @@ impl<'a> Scanner<'a> {
 
     /// Whether a `d` and its faces come next.
     pub fn sees_dice(&self) -> bool {
-        match self.ahead() {
-            ['d', '0'..='9' | '%' | 'f' | '(', ..] => true,
-            ['d', rest @ ..] => matches!(rest.iter().find(|&&next| next != ' '), Some('[' | '{')),
-            _ => false,
-        }
+        starts_dice(self.ahead())
+    }
+
+    /// Whether a word in `place` starts as dice do.
+    pub fn holds_dice(&self, place: Range<usize>) -> bool {
+        let starts_word = |start: usize| !matches!(self.characters[start - 1], 'a'..='z' | '_');
+        place.into_iter().any(|start| starts_word(start) && starts_dice(&self.characters[start..]))
     }
 
     /// Reads a name or a function's name, if one comes next.
@@ -190,6 +192,14 @@ impl<'a> Scanner<'a> {
         let suggestions =
             replacements.iter().map(|replacement| splice(replacement.as_ref()).trim().into()).collect();
         Error::Notation { position, reason: reason.into(), suggestions }
+    }
+}
+
+fn starts_dice(text: &[char]) -> bool {
+    match text {
+        ['d', '0'..='9' | '%' | 'f' | '(', ..] => true,
+        ['d', rest @ ..] => matches!(rest.iter().find(|&&next| next != ' '), Some('[' | '{')),
+        _ => false,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The notation of games, against an oracle that goes through the rolls.
 
+mod refusals;
 mod trees;
 
 use std::ops::RangeInclusive;
@@ -12,10 +13,13 @@ use trees::{Chances, Explosions, Grower, Tree, Trouble};
 /// What the oracle leaves out, and its floats lose, is far less than this.
 const TOLERANCE: f64 = 1e-8;
 
-/// `DICE_SUM_TREES=50 cargo test games` goes through 50 times as many trees.
+/// `DICE_SUM_EFFORT=50 cargo test games` goes through 50 times as many cases.
+fn effort() -> u64 {
+    std::env::var("DICE_SUM_EFFORT").map_or(1, |factor| factor.parse().unwrap())
+}
+
 fn trees(count: u64, explosions: Explosions) -> impl Iterator<Item = (Tree, Grower)> {
-    let factor = std::env::var("DICE_SUM_TREES").map_or(1, |factor| factor.parse().unwrap());
-    (0..count * factor).map(move |seed| {
+    (0..count * effort()).map(move |seed| {
         let mut grower = Grower::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), explosions);
         (grower.tree((seed % if explosions == Explosions::None { 4 } else { 3 }) as u32), grower)
     })
