@@ -19,7 +19,6 @@ use super::error::Error;
 use super::model::{MAX_NUMBER, Model};
 use super::notation::syntax::{Faces, Kind, Node, Roll};
 use super::notation::{self, Expression, Given};
-use super::table::extent::{Extent, OPEN};
 use super::table::outcome::Outcome;
 use super::table::survey::Survey;
 use super::table::{self, FIRST_DEPTH};
@@ -83,7 +82,6 @@ impl Dice {
         Self::checked(Expression {
             tree,
             used: Vec::new(),
-            comment: None,
             stated_mean: None,
             has_counts: true,
         })
@@ -155,11 +153,7 @@ impl Dice {
             Worked::Finite(finite) => Ok(table::outcome::extent(&finite.model)),
             Worked::Endless(endless) => endless.ends(),
         });
-        ends.unwrap_or_else(|_| self.surveyed()).sums()
-    }
-
-    fn surveyed(&self) -> Extent {
-        Survey::new([]).node(&self.expression.tree).extent
+        ends.unwrap_or_else(|_| Survey::new([]).node(&self.expression.tree).extent).sums()
     }
 
     /// Whether all rolls are equally likely, so that they can be counted.
@@ -172,19 +166,9 @@ impl Dice {
         self.finite.get().filter(|_| self.has_counts()).map(|finite| &*finite.total)
     }
 
-    /// False if the sums may go on for ever. It does no work on tables.
-    pub(crate) fn has_end(&self) -> bool {
-        self.finite.get().is_some() || self.surveyed().magnitude() < OPEN
-    }
-
     /// Whether the sum is a number of successes.
     pub(crate) fn counts_successes(&self) -> bool {
         self.expression.tree.counts_successes()
-    }
-
-    /// What follows a `#` in the text.
-    pub(crate) fn comment(&self) -> Option<&str> {
-        self.expression.comment.as_deref()
     }
 
     /// Whether the text uses the name that was given at this `position`.

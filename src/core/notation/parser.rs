@@ -35,7 +35,6 @@ pub struct Expression {
     pub tree: Node,
     /// Which of the given names those are.
     pub used: Vec<usize>,
-    pub comment: Option<String>,
     /// The 16 of `16 (3d8+3)`.
     pub stated_mean: Option<i64>,
     /// Whether all rolls are equally likely.
@@ -88,7 +87,6 @@ pub fn parse(text: &str, given: &[Given]) -> Result<Expression, Error> {
     Ok(Expression {
         tree,
         used,
-        comment: parser.scanner.comment(),
         stated_mean,
         has_counts: parser.has_counts,
     })

@@ -30,12 +30,6 @@ impl<'a> Scanner<'a> {
         self.characters.len()
     }
 
-    /// What follows the `#`, if anything does.
-    pub fn comment(&self) -> Option<String> {
-        let (start, _) = self.given.char_indices().nth(self.len() + 1)?;
-        Some(self.given[start..].trim().to_owned()).filter(|comment| !comment.is_empty())
-    }
-
     pub fn peek(&self) -> Option<char> {
         self.ahead().first().copied()
     }
