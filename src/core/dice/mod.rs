@@ -79,12 +79,7 @@ impl Dice {
         }
         let roll = Roll::plain(Node::number(0, count as i64), faces);
         let tree = Node { position: 0, kind: Kind::Roll(Box::new(roll)) };
-        Self::checked(Expression {
-            tree,
-            used: Vec::new(),
-            stated_mean: None,
-            has_counts: true,
-        })
+        Self::checked(Expression { tree, used: Vec::new(), stated_mean: None, has_counts: true })
     }
 
     /// As `parse`, where some names already have a value.

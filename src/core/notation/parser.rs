@@ -84,12 +84,7 @@ pub fn parse(text: &str, given: &[Given]) -> Result<Expression, Error> {
         let (name, value) = (parser.scope[index].name.clone(), Node::number(0, given[index].value));
         tree = Node { position: 0, kind: Kind::Block(Box::new(Block { name, value, body: tree })) };
     }
-    Ok(Expression {
-        tree,
-        used,
-        stated_mean,
-        has_counts: parser.has_counts,
-    })
+    Ok(Expression { tree, used, stated_mean, has_counts: parser.has_counts })
 }
 
 impl<'a> Parser<'a> {

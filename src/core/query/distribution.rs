@@ -29,6 +29,8 @@ pub struct Distribution {
     total: Arc<Powers>,
     /// It takes these dice.
     choice: Choice,
+    /// What a plan by probing has to beat. Planning bounds takes time too, in proportion to this.
+    rival: Option<Cost>,
     pub(super) limits: Limits,
     pub(super) contour: SharedContour,
 }
@@ -45,7 +47,14 @@ impl Distribution {
         if choice != Choice::ANY && choice.sum(&whole.within(Window::at(0))).is_none() {
             return Err(Error::MethodNeedsPlainDice);
         }
-        Ok(Self { whole, total: total.clone(), choice, limits, contour: SharedContour::default() })
+        Ok(Self {
+            whole,
+            total: total.clone(),
+            choice,
+            rival: None,
+            limits,
+            contour: SharedContour::default(),
+        })
     }
 
     pub fn model(&self) -> &Model {
@@ -171,8 +180,10 @@ impl Distribution {
             self.counted(typical, &[Form::Significant(digits)], self.exact_answer(Natural::default()));
         let all = |each: Cost| (each + Cost::time(plan::PLANNING_NANOS)).repeated(probes);
         let counted = all(sample.cost);
-        let bounded =
-            self.price_bounds(typical, digits, counted).map(|Price { start, each }| start + all(each));
+        let rival = self.rival.filter(|rival| rival.nanos < counted.nanos).unwrap_or(counted);
+        let has_time = probes * contour::LEAST_NEARBY_NANOS < rival.nanos || !rival.is_within_limits();
+        let price = if has_time { self.price_bounds(typical, digits, rival) } else { None };
+        let bounded = price.map(|Price { start, each }| start + all(each));
         let (cost, kernel) = match bounded {
             Some(bounded) if bounded.nanos < counted.nanos || !counted.is_within_limits() => {
                 (bounded, Some(CONTOUR))
@@ -187,10 +198,14 @@ impl Distribution {
     pub fn or_probing<T: 'static>(
         &self,
         plan: Plan<T>,
-        probing: impl FnOnce() -> Option<Plan<T>>,
+        probing: impl FnOnce(&Self) -> Option<Plan<T>>,
     ) -> Plan<T> {
         let runs: usize = self.model().pools().iter().map(|pool| pool.die.runs().len()).sum();
         let planning = QUICK_NANOS.max(runs as f64 * contour::RUN_NANOS);
-        if plan.cost.nanos < planning { plan } else { plan.or(probing()) }
+        if plan.cost.nanos < planning {
+            return plan;
+        }
+        let rival = Some(plan.cost).filter(|cost| cost.is_within_limits());
+        plan.or(probing(&Self { rival, ..self.clone() }))
     }
 }

@@ -64,7 +64,7 @@ impl Distribution {
             }
             Landmarks { percentiles: search.found, mode }
         });
-        self.or_probing(scan, || self.mode_by_search().map(with_mode))
+        self.or_probing(scan, |dice| dice.mode_by_search().map(with_mode))
     }
 
     /// The percentiles of ascending `levels`.
@@ -76,7 +76,7 @@ impl Distribution {
             }
             search.found
         });
-        self.or_probing(scan, || Some(self.percentiles_by_search(levels)))
+        self.or_probing(scan, |dice| Some(dice.percentiles_by_search(levels)))
     }
 
     pub(super) fn percentiles_by_search<const N: usize>(&self, levels: [Scaled; N]) -> Prepared<[u128; N]> {

@@ -87,8 +87,8 @@ impl Distribution {
             Ok(few(indices.take(most + 1).map(|index| model.sum_at(index)).collect()))
         });
         if window.len() <= most as u128 {
-            return self.or_probing(streamed, || {
-                let rows = self.chance_rows(window, None, 1);
+            return self.or_probing(streamed, |dice| {
+                let rows = dice.chance_rows(window, None, 1);
                 Some(rows.map(Cost::default(), |rows| rows.map(|row| Ok(Some(row?.sum))).collect()))
             });
         }
@@ -107,10 +107,10 @@ impl Distribution {
 
         let distance =
             |window: &Window| (self.model().span() / 2).abs_diff(window.first.midpoint(window.last));
-        let one_by_one = || {
+        let one_by_one = |dice: &Self| {
             let (typical, windows) =
                 (windows.iter().flatten().copied().min_by_key(distance)?, windows.clone());
-            Some(self.probing(windows.len() as f64, typical, digits, move |distribution, progress| {
+            Some(dice.probing(windows.len() as f64, typical, digits, move |distribution, progress| {
                 let chances =
                     Plan::all(windows.into_iter().map(|window| distribution.chance(window, digits)));
                 chances.run(progress).into_iter().collect()

@@ -134,7 +134,7 @@ impl Query<'_> {
             rows.counts.wait();
             Ok(Listing { source: Source::Counts { rows, answer, forms: kept_forms }, cuts: Cuts::default() })
         });
-        Ok(dice.or_probing(streamed, || {
+        Ok(dice.or_probing(streamed, |dice| {
             let rows = dice.chance_rows(dice.window(sums)?, cumulative, Form::rounded_digits(forms)?);
             Some(rows.map(Cost::default(), |rows| Ok(Listing::of(rows, Cuts::default()))))
         }))
