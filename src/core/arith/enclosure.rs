@@ -12,7 +12,7 @@ use super::rounding::{Rounded, Scaled};
 /// The first bounds have so many digits more than the answer.
 pub const FIRST_GUARD_DIGITS: usize = 5;
 /// Bounds with so many digits more than the answer that still straddle a tie are taken for it.
-const TIE_DIGITS: usize = 100;
+pub const TIE_DIGITS: usize = 100;
 /// No mean or variance has more digits before its point.
 const WHOLE_DIGITS: usize = 80;
 

@@ -6,6 +6,7 @@ use super::distribution::Distribution;
 use super::ready;
 use super::search::{Probe, Whereabouts, first_passing};
 use super::{Answer, Form, Prepared, Query, Subject, mode};
+use crate::core::arith::enclosure::TIE_DIGITS;
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, Limits, Plan, units};
@@ -108,6 +109,7 @@ impl Distribution {
         let mut first_tie = u128::MAX;
         let found = first_passing(self.model().whole(), guess, spread / 16.0, |index| {
             let chance = at_most(index)?;
+            self.refuse_long_ties(&chance, Window::up_to(index), level)?;
             let order = chance.compare(Form::Fraction, level)?;
             if order.is_eq() && matches!(chance, Answer::Bounded(_)) {
                 first_tie = first_tie.min(index);
@@ -120,6 +122,23 @@ impl Distribution {
             Limits::Enforced.check(self.tie_cost(Window::up_to(found)))?;
         }
         Ok(found)
+    }
+
+    /// A probe that bounds cannot tell from its level is counted exactly, and between two far-apart
+    /// peaks so is every later probe. That work was not planned, so it is held against the limits here.
+    fn refuse_long_ties(&self, chance: &Answer, window: Window, level: &Scaled) -> Result<(), Error> {
+        let straddles = |digits| {
+            chance
+                .bounds(digits)
+                .map(|ends| ends.low.compare(level).is_le() && ends.high.compare(level).is_ge())
+        };
+        if matches!(chance, Answer::Bounded(_)) && straddles(FLOAT_DIGITS)? && straddles(TIE_DIGITS)? {
+            let (tie, probes) = (self.tie_cost(window), f64::from(2 * self.model().whole().len().ilog2()));
+            if tie.is_within_limits() {
+                self.limits.check(tie.repeated(probes))?;
+            }
+        }
+        Ok(())
     }
 
     /// Has `fold` go through all the counts, given the number of rolls that reaches each level.
