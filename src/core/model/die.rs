@@ -154,7 +154,7 @@ impl Die {
 
     /// Whether a die that starts at 0 is its own mirror image.
     pub fn is_symmetric(&self) -> bool {
-        let mut pairs = self.runs.iter().zip(self.runs.iter().rev());
+        let mut pairs = self.runs().iter().zip(self.runs().iter().rev());
         pairs.all(|(low, high)| low.first + high.last == self.highest() && low.weight == high.weight)
     }
 

@@ -101,7 +101,7 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
         joining + adding + kept * last.min(kept * most)
     };
     let faces = die.value_count() as f64;
-    let worst_kept = roll.die.up_to(ways::last_face(roll, task.window.last)).value_count() as f64;
+    let worst_kept = ways::worst_kept_faces(roll, task.window.last).value_count() as f64;
     let memory = (kept * (last + 1.0) / 2.0) * units::bytes(kept * die_words)
         + (last + kept * worst_kept) * units::bytes(task.sizes.total);
     Ways::cost(roll, task)
