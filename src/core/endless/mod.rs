@@ -23,7 +23,8 @@ use super::model::Model;
 use super::notation::Expression;
 use super::table::extent::Extent;
 use super::table::outcome::{Outcome, Table};
-use super::table::survey::{Outline, Survey};
+use super::table::outline::Outline;
+use super::table::survey::Survey;
 use super::table::{self, Evaluated, Evaluator, FIRST_DEPTH, Notes};
 
 pub const FRACTION: &str = "an exact fraction";

@@ -3,6 +3,7 @@
 //! The grammar is in `docs/notation.md`. Nothing here works out a value.
 
 mod ambiguity;
+mod atoms;
 mod foreign;
 mod modifiers;
 mod parser;

@@ -1,8 +1,8 @@
-//! Reads names, comparisons, arithmetic and calls into a tree.
+//! Reads names, comparisons and arithmetic into a tree.
 
 use super::refusal::Expected;
 use super::scanner::Scanner;
-use super::syntax::{Block, Comparison, Function, Kind, Link, Node, Operator};
+use super::syntax::{Block, Comparison, Kind, Link, Node, Operator};
 use crate::core::error::Error;
 
 const MAX_CHARACTERS: usize = 100_000;
@@ -52,8 +52,8 @@ pub(super) struct Parser<'a> {
 
 pub(super) struct Binding {
     pub name: String,
-    is_rolled: bool,
-    is_used: bool,
+    pub is_rolled: bool,
+    pub is_used: bool,
 }
 
 /// How much has been read so far. What a stretch of text holds shows as a difference.
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn block(&mut self) -> Result<Node, Error> {
+    pub fn block(&mut self) -> Result<Node, Error> {
         self.scanner.skip_spaces();
         let position = self.scanner.position;
         // Only the semicolon tells `r=20; ...` from the comparison `r=20`.
@@ -172,7 +172,7 @@ impl<'a> Parser<'a> {
         Ok(product)
     }
 
-    fn product(&mut self) -> Result<Node, Error> {
+    pub fn product(&mut self) -> Result<Node, Error> {
         let first = self.factor()?;
         let mut links = Vec::new();
         while let Some(operator) =
@@ -192,50 +192,6 @@ impl<'a> Parser<'a> {
         Ok(if negative { Node { position, kind: Kind::Negated(Box::new(atom)) } } else { atom })
     }
 
-    fn label(&mut self) -> Result<(), Error> {
-        if !self.scanner.eat_spaced("[") {
-            return Ok(());
-        }
-        let start = self.scanner.position;
-        if !self.scanner.ahead_spaced().first().is_some_and(|first| first.is_alphabetic()) {
-            return Err(self.scanner.error(start, "a label starts with a letter, as in 2d6[fire]"));
-        }
-        self.scanner.position += self.scanner.ahead().iter().take_while(|&&next| next != ']').count();
-        self.expect("]", Expected::Closing(']'))
-    }
-
-    fn atom(&mut self) -> Result<Node, Error> {
-        self.scanner.skip_spaces();
-        let (position, before) = (self.scanner.position, self.seen);
-        if self.scanner.sees_dice() {
-            return self.roll(Node::number(position, 1));
-        } else if let Some(word) = self.scanner.word() {
-            return self.name_or_call(position, word);
-        } else if self.scanner.sees("{") {
-            return self.group();
-        }
-        let value = match self.scanner.number()? {
-            Some(number) => Node::number(position, number),
-            None if self.scanner.sees("(") => self.bracket()?,
-            None => return Err(self.unexpected(Expected::Operand)),
-        };
-        if !self.scanner.sees("d") {
-            self.check_after_value(&value)?;
-            return Ok(value);
-        }
-        self.has_counts &= self.seen == before;
-        self.roll(value)
-    }
-
-    /// Reads from a `(` to its `)`.
-    pub fn bracket(&mut self) -> Result<Node, Error> {
-        let position = self.scanner.position;
-        let inner = self.nested(Self::block)?;
-        self.check_comma(position)?;
-        self.expect(")", Expected::Closing(')'))?;
-        Ok(Node { position, kind: Kind::Bracket(Box::new(inner)) })
-    }
-
     /// Steps over an opening bracket, and reads what is inside.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         if self.depth == MAX_DEPTH {
@@ -246,73 +202,6 @@ impl<'a> Parser<'a> {
         let inside = read(self);
         self.depth -= 1;
         inside
-    }
-
-    /// Reads blocks with commas between them.
-    fn list(&mut self) -> Result<Vec<Node>, Error> {
-        let mut blocks = vec![self.block()?];
-        while self.scanner.eat_spaced(",") {
-            blocks.push(self.block()?);
-        }
-        Ok(blocks)
-    }
-
-    fn group(&mut self) -> Result<Node, Error> {
-        let position = self.scanner.position;
-        let members = self.nested(Self::list)?;
-        self.expect("}", Expected::Closing('}'))?;
-        if let [only] = &members[..] {
-            return Err(self.group_of_one(position, only));
-        }
-        let end = self.scanner.position;
-        let Some(selection) = self.selection(Some(members.len() as i64))? else {
-            let reason = "a group keeps or drops some of its totals: kh1 keeps the highest, kl1 the lowest";
-            return Err(self.scanner.suggesting(end..end, reason, &["kh1", "kl1"]));
-        };
-        Ok(Node { position, kind: Kind::Group(members, Box::new(selection)) })
-    }
-
-    fn name_or_call(&mut self, position: usize, word: String) -> Result<Node, Error> {
-        let function = Function::ALL.into_iter().find(|function| function.name() == word);
-        if let (Some(function), ['(', ..]) = (function, self.scanner.ahead_spaced()) {
-            self.scanner.skip_spaces();
-            let arguments = self.nested(|parser| parser.arguments(function))?;
-            self.expect(")", Expected::Closing(')'))?;
-            self.check_arguments(position, function, arguments.len())?;
-            return Ok(Node { position, kind: Kind::Call(function, arguments) });
-        }
-        let Some(binding) = self.scope.iter_mut().rfind(|binding| binding.name == word) else {
-            return Err(self.unknown_name(position, &word));
-        };
-        binding.is_used = true;
-        self.seen.rolled_names += usize::from(binding.is_rolled);
-        Ok(Node { position, kind: Kind::Name(word) })
-    }
-
-    fn arguments(&mut self, function: Function) -> Result<Vec<Node>, Error> {
-        match function {
-            Function::Floor | Function::Ceil => {
-                let dividend = self.product()?;
-                self.expect("/", Expected::Division)?;
-                let divisor = self.factor()?;
-                if matches!(self.scanner.ahead_spaced(), ['+' | '-' | '*' | '/', ..]) {
-                    return Err(self.unexpected(Expected::Division));
-                }
-                Ok(vec![dividend, divisor])
-            }
-            Function::If => {
-                self.has_counts = false;
-                let outer = std::mem::replace(&mut self.in_condition, true);
-                let mut arguments = vec![self.block()?];
-                self.in_condition = outer;
-                self.check_condition(&arguments[0])?;
-                if self.scanner.eat_spaced(",") {
-                    arguments.extend(self.list()?);
-                }
-                Ok(arguments)
-            }
-            Function::Max | Function::Min | Function::Abs | Function::Mod => self.list(),
-        }
     }
 
     pub fn expect(&mut self, word: &str, expected: Expected) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! What can be told of an expression's values without working any table out.
 
 use super::extent::{Extent, OPEN};
+use super::outline::{Growth, Outline};
 use super::ranks::{Alike, Ranks};
 use super::roll::{Successes, matching};
 use crate::core::model::pool::{End, Keep};
@@ -13,67 +14,9 @@ const FAR_OUT: i128 = 1 << 40;
 /// Each name that is surveyed in parts multiplies the work.
 const MOST_PARTED_NAMES: u32 = 3;
 
-#[derive(Clone, Copy)]
-pub struct Outline {
-    pub extent: Extent,
-    pub growth: Growth,
-    /// No way to roll it has a chance below 1 over this.
-    rarity: f64,
-}
-
-/// For every p ≥ 1, the norm E[|X|^p]^(1/p) is at most `scale` · p^`degree`.
-#[derive(Clone, Copy)]
-pub struct Growth {
-    pub scale: f64,
-    pub degree: f64,
-}
-
 pub struct Survey<'a> {
     scope: Vec<(&'a str, Outline)>,
     parted_names: u32,
-}
-
-impl Growth {
-    const UNKNOWN: Self = Self { scale: f64::INFINITY, degree: 0.0 };
-
-    /// Minkowski's inequality.
-    fn plus(self, other: Self) -> Self {
-        Self { scale: self.scale + other.scale, degree: self.degree.max(other.degree) }
-    }
-
-    /// Cauchy and Schwarz: the p-norm of a product is at most the product of the 2p-norms.
-    fn times(self, other: Self) -> Self {
-        let degree = self.degree + other.degree;
-        let doubling = if self.degree.min(other.degree) > 0.0 { degree.exp2() } else { 1.0 };
-        Self { scale: self.scale * other.scale * doubling, degree }
-    }
-}
-
-impl From<Extent> for Outline {
-    fn from(extent: Extent) -> Self {
-        Self::new(extent, Growth::UNKNOWN, 1.0)
-    }
-}
-
-impl Outline {
-    fn new(extent: Extent, growth: Growth, rarity: f64) -> Self {
-        let bound = Growth { scale: (extent.magnitude() as f64).max(1.0), degree: 0.0 };
-        Self { extent, growth: if extent.magnitude() < OPEN { bound } else { growth }, rarity }
-    }
-
-    /// Something that is no larger than its `parts` together.
-    fn of_parts(extent: Extent, parts: &[Self]) -> Self {
-        let growth = parts.iter().map(|part| part.growth).reduce(Growth::plus).unwrap_or(Growth::UNKNOWN);
-        Self::new(extent, growth, parts.iter().map(|part| part.rarity).product())
-    }
-
-    fn apply(self, operator: Operator, other: Self) -> Self {
-        let extent = self.extent.apply(operator, other.extent);
-        match operator {
-            Operator::Times => Self::new(extent, self.growth.times(other.growth), self.rarity * other.rarity),
-            _ => Self::of_parts(extent, &[self, other]),
-        }
-    }
 }
 
 impl<'a> Survey<'a> {
@@ -130,7 +73,7 @@ impl<'a> Survey<'a> {
         let parts = parts.into_iter().filter(|_| is_parted).filter_map(|part| part.overlap(value.extent));
         let extent = parts.map(|part| body(part.into()).extent).reduce(Extent::hull).unwrap_or(whole.extent);
         self.parted_names -= u32::from(is_parted);
-        Outline { rarity: value.rarity * whole.rarity, extent, ..whole }
+        Outline::new(extent, whole.growth, value.rarity * whole.rarity)
     }
 
     pub fn roll(&mut self, roll: &'a Roll, count: Outline) -> Outline {
