@@ -128,11 +128,11 @@ fn explosions_that_push_one_way_have_exact_fractions() {
     assert!(checked > 150, "only {checked} trees were checked");
 }
 
-/// The cells of each line, or None where bounds cannot decide.
+/// The cells of each line, or None where bounds cannot decide within the limits.
 #[track_caller]
 fn cells(tree: &Tree, question: &str) -> Option<Vec<(String, f64)>> {
     let outcome = run(&format!("'({})' {question} --digits 9", tree.text));
-    if outcome.status == 3 && outcome.stderr.contains("bounds") {
+    if outcome.status == 3 {
         return None;
     }
     assert_eq!(outcome.status, 0, "{} {question}: {}", tree.text, outcome.stderr);

@@ -395,7 +395,12 @@ impl Grower {
             1 => self.amount(4),
             _ => Tree::number(1 + self.below(3)),
         };
-        let total = count.text.parse().ok().zip(die.total).map(|(count, total)| total.powi(count));
+        let total = count
+            .text
+            .parse()
+            .ok()
+            .zip(die.total)
+            .map(|(count, total)| if total.is_nan() { total } else { total.powi(count) });
         let text = format!("{}{}{}", count.text, die.text, selection.as_ref().map_or("", |(text, _)| text));
         Tree::new(text, total, move |names| {
             let (counts, die) = ((count.roll)(names)?, (die.roll)(names)?);
