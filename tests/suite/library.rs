@@ -73,7 +73,6 @@ fn operators_keep_each_side_whole() {
 }
 
 #[test]
-#[expect(clippy::mutable_key_type, reason = "what dice work out and keep does not change their hash")]
 fn equal_dice_hash_alike() {
     assert_eq!(HashSet::from([dice("3D6"), Dice::new(3, 6).unwrap(), dice("3d8")]).len(), 2);
 }

@@ -104,7 +104,7 @@ impl Sub<i64> for &Dice {
     type Output = Result<Dice, Error>;
 
     fn sub(self, constant: i64) -> Self::Output {
-        self + constant.saturating_neg()
+        self.add(constant.saturating_neg())
     }
 }
 

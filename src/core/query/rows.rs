@@ -54,7 +54,7 @@ pub struct Cuts {
 
 enum Source {
     Counts {
-        rows: Rows,
+        rows: Box<Rows>,
         /// Takes each row's count in turn.
         answer: Answer,
         forms: Vec<Form>,
@@ -132,7 +132,10 @@ impl Query<'_> {
         let (answer, kept_forms) = (dice.blank_answer(forms)?, forms.to_vec());
         let streamed = dice.counted_rows(sums.clone(), cumulative, forms).map(Cost::default(), |mut rows| {
             rows.counts.wait();
-            Ok(Listing { source: Source::Counts { rows, answer, forms: kept_forms }, cuts: Cuts::default() })
+            Ok(Listing {
+                source: Source::Counts { rows: Box::new(rows), answer, forms: kept_forms },
+                cuts: Cuts::default(),
+            })
         });
         Ok(dice.or_probing(streamed, |dice| {
             let rows = dice.chance_rows(dice.window(sums)?, cumulative, Form::rounded_digits(forms)?);

@@ -27,7 +27,7 @@ pub struct Tree {
     /// The number of its rolls; None if it has no count.
     pub total: Option<f64>,
     /// From the values of the names.
-    roll: Rc<dyn Fn(&[i64]) -> Rolled>,
+    roll: Roller,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -425,3 +425,5 @@ fn pair(form: &str, [left, right]: [Tree; 2], join: fn(i64, i64) -> Option<i64>)
 fn product(trees: &[&Tree]) -> Option<f64> {
     trees.iter().map(|tree| tree.total).product()
 }
+
+type Roller = Rc<dyn Fn(&[i64]) -> Rolled>;
