@@ -1,6 +1,4 @@
 //! Every method over a grid of questions, beside what `auto` picks: `cargo bench --bench methods`.
-//!
-//! The planner's constants are set from this. Each time is followed by estimate / time.
 
 mod support;
 
@@ -12,11 +10,12 @@ use support::{Rounds, dice_sum, time_text};
 
 const METHODS: [&str; 6] =
     ["auto", "rolling", "sliding-window", "convolution", "inclusion-exclusion", "recurrence"];
-const LONGEST_ESTIMATE: f64 = 10.0;
+/// A method is left out if it is estimated at more seconds than this.
+const LONGEST_ESTIMATE: f64 = 0.5;
 /// Methods within this factor of the fastest are run again and again; the others once.
 const CONTENDER: f64 = 3.0;
 const ONCE: Rounds = Rounds { least: 1, patience: Duration::ZERO };
-const CLOSELY: Rounds = Rounds { least: 5, patience: Duration::from_millis(300) };
+const CLOSELY: Rounds = Rounds { least: 5, patience: Duration::from_millis(100) };
 
 fn main() {
     if !support::is_benchmark_run() {
@@ -55,7 +54,6 @@ fn main() {
 /// One method on one question.
 struct Entry {
     arguments: String,
-    estimate: f64,
     seconds: f64,
 }
 
@@ -63,12 +61,8 @@ struct Entry {
 fn compare_methods(question: &str) -> f64 {
     let mut entries = METHODS.map(|method| {
         let arguments = format!("{question} --method {method}");
-        let estimate = estimated_seconds(&arguments).filter(|&seconds| seconds <= LONGEST_ESTIMATE)?;
-        Some(Entry {
-            seconds: support::race(&mut [dice_sum(&arguments)], ONCE)[0].seconds,
-            arguments,
-            estimate,
-        })
+        estimated_seconds(&arguments).filter(|&seconds| seconds <= LONGEST_ESTIMATE)?;
+        Some(Entry { seconds: support::race(&mut [dice_sum(&arguments)], ONCE)[0].seconds, arguments })
     });
     let fastest =
         |entries: &[Option<Entry>]| entries.iter().flatten().map(|entry| entry.seconds).reduce(f64::min);
@@ -81,15 +75,9 @@ fn compare_methods(question: &str) -> f64 {
         entry.seconds = measured.seconds;
     }
 
-    let ratio = entries[0]
-        .as_ref()
-        .zip(fastest(&entries[1..]))
-        .map_or(f64::INFINITY, |(auto, best)| auto.seconds / best);
-    let cell = |entry: &Option<Entry>| {
-        entry.as_ref().map_or(String::new(), |entry| {
-            format!("{} ({:.1})", time_text(entry.seconds), entry.estimate / entry.seconds)
-        })
-    };
+    let ratio =
+        entries[0].as_ref().zip(fastest(&entries[1..])).map_or(0.0, |(auto, best)| auto.seconds / best);
+    let cell = |entry: &Option<Entry>| entry.as_ref().map_or(String::new(), |entry| time_text(entry.seconds));
     println!("| `{question}` | {} | {ratio:.2} |", entries.each_ref().map(cell).join(" | "));
     ratio
 }

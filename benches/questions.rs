@@ -44,7 +44,7 @@ fn main() -> io::Result<()> {
     }
     huge_pools();
 
-    support::print_header(&["Question", "Time", "Memory", "Beside", "Ratio", "Target"]);
+    support::print_header(&["Question", "Time", "Memory", "Beside", "Ratio"]);
     for Comparison { question, baseline, target } in COMPARISONS {
         let measured = support::race(&mut [question, baseline].map(dice_sum), ROUNDS);
         let (time, memory, ratio) = (
@@ -52,7 +52,8 @@ fn main() -> io::Result<()> {
             measured[0].megabytes,
             measured[0].seconds / measured[1].seconds,
         );
-        println!("| `{question}` | {time} | {memory:.0} MB | `{baseline}` | {ratio:.2} | {target} |");
+        let mark = if ratio > target { ", missed" } else { "" };
+        println!("| `{question}` | {time} | {memory:.0} MB | `{baseline}` | {ratio:.2}{mark} |");
     }
 
     support::print_header(&["Batch rows", "Time", "Memory", "A row", "A process", "Rows for one process"]);
@@ -103,7 +104,7 @@ fn huge_pools() {
             let measured = support::race(&mut [&question, START_UP].map(dice_sum), BRIEF_ROUNDS);
             let (time, memory) = (time_text(measured[0].seconds), measured[0].megabytes);
             let ratio = measured[0].seconds / measured[1].seconds;
-            let mark = if ratio > most || memory > HUGE_POOL_MEGABYTES { " (a miss)" } else { "" };
+            let mark = if ratio > most || memory > HUGE_POOL_MEGABYTES { ", missed" } else { "" };
             println!("| `{question}` | {time} | {memory:.0} MB | {ratio:.1}{mark} |");
         }
     }
