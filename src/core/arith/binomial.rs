@@ -94,3 +94,12 @@ fn product<W: Word>(factors: &[W]) -> BigUint {
     }
     whole * packed.into()
 }
+
+/// C(size + kinds − 1, size), or infinity where that is more than can be counted.
+pub fn multisets(size: f64, kinds: f64) -> f64 {
+    let (few, many) = (size.min(kinds - 1.0), size.max(kinds - 1.0));
+    if few > 128.0 {
+        return f64::INFINITY;
+    }
+    (1..=few.ceil() as u32).map(|factor| many / f64::from(factor) + 1.0).product()
+}

@@ -10,7 +10,7 @@ use std::ops::Add;
 
 pub use limits::Limits;
 pub use plan::{Label, Plan};
-pub use sizes::{Sizes, binomial_words, multisets, reachable, reachable_in};
+pub use sizes::{Sizes, binomial_words, most_sums, most_sums_of};
 
 /// An estimate that is right within a factor of five.
 #[derive(Clone, Copy, Debug, Default)]

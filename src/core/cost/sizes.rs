@@ -3,10 +3,10 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
+use crate::core::arith::binomial::multisets;
 use crate::core::arith::powers::log2;
 use crate::core::model::die::Run;
 use crate::core::model::pool::Pool;
-pub use crate::core::model::reachable::multisets;
 use crate::core::model::{Model, Window};
 
 /// Upper bounds on the length of counts, in words.
@@ -102,12 +102,12 @@ pub fn binomial_words(a: f64, b: f64) -> f64 {
 
 /// At most so many sums of `pools` lie in `window`. Pools of one step overlap each other, and those
 /// of a small step fill the gaps of the next; so they are joined in that order.
-pub fn reachable(pools: &[Pool], window: Window) -> f64 {
+pub fn most_sums(pools: &[Pool], window: Window) -> f64 {
     let (mut sums, mut span, mut step) = (1.0, 0, 0);
     for alike in pools.chunk_by(|left, right| left.step == right.step) {
         let own_span: u128 = alike.iter().map(Pool::span).sum();
         let positions = |span: u128, step: u128| (span.min(window.last) / step.max(1)) as f64 + 1.0;
-        let own: f64 = alike.iter().map(|pool| reachable_in(pool, window.last)).product();
+        let own: f64 = alike.iter().map(|pool| most_sums_of(pool, window.last)).product();
         (span, step) = (span + own_span, alike[0].step.gcd(&step));
         sums = positions(span, step).min(sums * own.min(positions(own_span, alike[0].step)));
     }
@@ -115,7 +115,7 @@ pub fn reachable(pools: &[Pool], window: Window) -> f64 {
 }
 
 /// At most so many sums of `pool` lie at or below the index `last`.
-pub fn reachable_in(pool: &Pool, last: u128) -> f64 {
+pub fn most_sums_of(pool: &Pool, last: u128) -> f64 {
     let highest = pool.reach().min(last / pool.step.max(1));
     let (kept, runs) = (pool.kept() as f64, pool.die.runs());
     if runs.len() == 1 {

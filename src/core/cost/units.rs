@@ -74,7 +74,7 @@ pub fn written_powers(words: f64) -> Cost {
     if words < LEAST_DECIMAL_WORDS {
         return power_digits(words);
     }
-    let half = Series { cells: words * DIGITS_PER_WORD / 8.0, words: 1.0 };
+    let half = Cells { cells: words * DIGITS_PER_WORD / 8.0, words: 1.0 };
     convolution(half, half, 2.0 * half.cells, Some(Modulus::WORD)).repeated(2.0)
 }
 
@@ -85,13 +85,13 @@ pub fn power_digits(words: f64) -> Cost {
 
 /// So many counts of about one length.
 #[derive(Clone, Copy)]
-pub struct Series {
+pub struct Cells {
     pub cells: f64,
     pub words: f64,
 }
 
 /// The first `cells` counts of a convolution.
-pub fn convolution(left: Series, right: Series, cells: f64, modulus: Option<Modulus>) -> Cost {
+pub fn convolution(left: Cells, right: Cells, cells: f64, modulus: Option<Modulus>) -> Cost {
     if let Some(modulus) = modulus {
         let effort = ntt::effort(left.cells, right.cells, cells.min(left.cells + right.cells), modulus);
         return Cost::new(effort.nanoseconds, effort.bytes + (left.cells + right.cells) * WORD_BYTES);

@@ -12,7 +12,7 @@ use crate::core::table::extent::{Extent, OPEN};
 
 /// How many of the doubtful rolls make one of some sums.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Share {
+pub enum Overlap {
     None,
     All,
     Unknown,
@@ -46,11 +46,11 @@ impl Weights {
 }
 
 impl Followed {
-    pub fn share(&self, sums: Extent) -> Share {
+    pub fn share(&self, sums: Extent) -> Overlap {
         match self.doubt {
-            Some(doubt) if sums.contains(doubt) => Share::All,
-            Some(_) if self.doubtful_sums(sums) > 0 => Share::Unknown,
-            _ => Share::None,
+            Some(doubt) if sums.contains(doubt) => Overlap::All,
+            Some(_) if self.doubtful_sums(sums) > 0 => Overlap::Unknown,
+            _ => Overlap::None,
         }
     }
 
@@ -93,7 +93,7 @@ impl Endless {
     pub fn settled(&self, sums: Extent) -> Result<Arc<Followed>, Error> {
         self.decide(super::FRACTION, |followed| {
             Ok(match followed.share(sums) {
-                Share::Unknown => Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(0.0)),
+                Overlap::Unknown => Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(0.0)),
                 _ => Verdict::Found(followed.clone()),
             })
         })
@@ -102,7 +102,7 @@ impl Endless {
     /// Goes on until the chance of `sums` is exact, or is known to be neither 0 nor 1.
     pub fn told_apart(&self, sums: Extent) -> Result<Told, Error> {
         self.decide("whether the chance is 0 or 1, or only very near", |followed| {
-            if followed.share(sums) != Share::Unknown {
+            if followed.share(sums) != Overlap::Unknown {
                 return Ok(Verdict::Found(Told::Exact(followed.clone())));
             }
             let (recession, spread) = (followed.recession_lacking(sums), followed.spread_lacking(sums));
@@ -135,8 +135,10 @@ impl Endless {
             // What the table leaves out lies where the doubt does.
             let left_out = table.doubtful_weight() - &self.weights(followed)?.doubtful;
             let share = followed.share(sums);
-            if share != Share::Unknown || left_out == BigUint::ZERO {
-                return Ok(table.die.within(sums.faces()).weight() + left_out * u8::from(share == Share::All));
+            if share != Overlap::Unknown || left_out == BigUint::ZERO {
+                return Ok(
+                    table.die.within(sums.faces()).weight() + left_out * u8::from(share == Overlap::All)
+                );
             }
         }
         followed
@@ -178,10 +180,10 @@ impl Chance {
         let (most, lack) =
             (count + doubtful, digits_lacking(doubtful, count.max(&BigUint::ONE), precision as f64));
         Ok(match followed.share(self.sums) {
-            Share::None => between(count, count),
-            Share::All => between(&most, &most),
-            Share::Unknown if lack <= 0.0 => between(count, &most),
-            Share::Unknown => Verdict::Lacks(lack),
+            Overlap::None => between(count, count),
+            Overlap::All => between(&most, &most),
+            Overlap::Unknown if lack <= 0.0 => between(count, &most),
+            Overlap::Unknown => Verdict::Lacks(lack),
         })
     }
 }

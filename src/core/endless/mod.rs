@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 
-pub use chance::{Share, Told};
+pub use chance::{Overlap, Told};
 pub use moments::Moment;
 
 use super::arith::natural::Natural;
@@ -23,7 +23,7 @@ use super::model::Model;
 use super::notation::Expression;
 use super::table::extent::Extent;
 use super::table::outcome::{Outcome, Table};
-use super::table::outline::Outline;
+use super::table::outline::Surveyed;
 use super::table::survey::Survey;
 use super::table::{self, Evaluated, Evaluator, FIRST_DEPTH, Notes};
 
@@ -40,7 +40,7 @@ const MOST_GROWTH: f64 = 4.0;
 #[derive(Clone)]
 pub struct Endless {
     expression: Arc<Expression>,
-    outline: Outline,
+    outline: Surveyed,
     pub limits: Limits,
     deepest: Arc<Mutex<Arc<Followed>>>,
 }
@@ -201,7 +201,7 @@ impl Endless {
 impl Followed {
     fn new(
         expression: &Expression,
-        outline: Outline,
+        outline: Surveyed,
         depth: u64,
         limits: Limits,
     ) -> Result<Arc<Self>, Error> {

@@ -83,8 +83,8 @@ fn cost(task: &Task, pools: &[Pool]) -> Cost {
         let level = |halvings: u32| {
             let rolled = dice >> halvings;
             let half =
-                units::Series { cells: reach(rolled / 2), words: words / 2f64.powi(halvings as i32 + 1) };
-            let odd_die = units::Series { cells: reach(1), words: 1.0 };
+                units::Cells { cells: reach(rolled / 2), words: words / 2f64.powi(halvings as i32 + 1) };
+            let odd_die = units::Cells { cells: reach(1), words: 1.0 };
             let odd =
                 units::convolution(half, odd_die, cells, task.modulus).repeated((rolled % 2 * 2) as f64);
             units::convolution(half, half, cells, task.modulus).then(odd)
@@ -96,7 +96,7 @@ fn cost(task: &Task, pools: &[Pool]) -> Cost {
         return (0..dice.ilog2()).map(level).fold(die, Cost::then);
     }
     let (left, right) = pools.split_at(pools.len() / 2);
-    let series = |pools: &[Pool]| units::Series {
+    let series = |pools: &[Pool]| units::Cells {
         cells: pools.iter().map(Pool::span).sum::<u128>().min(last) as f64 + 1.0,
         words: Sizes::of(pools).total.min(words),
     };

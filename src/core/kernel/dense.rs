@@ -51,7 +51,7 @@ pub fn cost(task: &Task) -> Cost {
         None => {
             let row = units::conversion(task.words()) + Cost::time(units::STREAMED_ROW);
             Cost::new(0.0, cells * units::bytes(1.5 * task.with_all_below().words()))
-                + row.repeated(task.reachable())
+                + row.repeated(task.most_sums())
         }
     }
 }

@@ -90,7 +90,7 @@ impl Task {
     }
 
     /// The sum of the counts in the window, by the cheapest kernel.
-    pub fn total(&self) -> Plan<Natural> {
+    pub fn sum(&self) -> Plan<Natural> {
         self.planner.total(self)
     }
 
@@ -116,8 +116,8 @@ impl Task {
     }
 
     /// At most so many sums in the window are reachable.
-    pub fn reachable(&self) -> f64 {
-        super::cost::reachable(self.model.pools(), self.window)
+    pub fn most_sums(&self) -> f64 {
+        super::cost::most_sums(self.model.pools(), self.window)
     }
 
     /// The task that ends where this one does, and starts at index 0.

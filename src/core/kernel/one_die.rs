@@ -17,7 +17,7 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
     let start = pool.die.runs().partition_point(|run| (run.last as u128) < first);
     let end = pool.die.runs().partition_point(|run| run.first as u128 <= last);
     let cost = units::conversion(task.sizes.total).repeated((end - start) as f64)
-        + Cost::time(task.reachable() * 2.0 * units::STREAMED_ROW);
+        + Cost::time(task.most_sums() * 2.0 * units::STREAMED_ROW);
     Some(Plan::new(cost, move |progress| {
         Counts::each((start..end).flat_map(move |position| {
             progress.report((position - start) as u128, (end - start) as u128);

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use super::Task;
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
-use crate::core::cost::{Cost, Plan, reachable_in, units};
-use crate::core::model::die::Form;
+use crate::core::cost::{Cost, Plan, most_sums_of, units};
+use crate::core::model::die::Spelling;
 use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 
@@ -47,7 +47,7 @@ pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
         let key = (roll.model.pools()[0].clone(), roll.window.last, roll.modulus.map(Modulus::get));
         let counting = task.kept_prices.get_or(key, || roll.stream().cost.read_whole());
         let term = units::conversion(roll.words()).nanos + units::SPARSE_TERM;
-        let holding = Cost::new(roll.reachable() * term, roll.reachable() * units::term_bytes(roll.words()));
+        let holding = Cost::new(roll.most_sums() * term, roll.most_sums() * units::term_bytes(roll.words()));
         Plan::new(counting + holding, move |progress| roll.stream().run(progress).into_polynomial(1))
     };
     let model = task.model.clone();
@@ -72,7 +72,7 @@ pub fn one_roll(pool: &Pool) -> Model {
 
 /// At most so many terms has the polynomial of that pool, as far as the index `last`.
 pub fn base_terms(pool: &Pool, last: u128) -> f64 {
-    reachable_in(&base(pool), last)
+    most_sums_of(&base(pool), last)
 }
 
 pub fn exponent(pool: &Pool) -> u64 {
@@ -83,7 +83,7 @@ impl Operand {
     /// The base in x^`step`, as far as x^`last`.
     pub fn base(&self, step: u128, last: u128) -> Polynomial {
         match &self.kept_roll {
-            None => self.pool.die.up_to(last / step.max(1)).polynomial(step, Form::Plain),
+            None => self.pool.die.up_to(last / step.max(1)).polynomial(step, Spelling::Plain),
             Some(roll) => roll.terms().map(|(face, ways)| Monomial::new(face * step, ways.clone())).collect(),
         }
     }

@@ -8,9 +8,9 @@ use super::operand::{self, Operand};
 use super::recurrence::equation::Equation;
 use super::recurrence::sparse::{self, Solution};
 use crate::core::arith::polynomial::Polynomial;
-use crate::core::cost::{Cost, Plan, Sizes, reachable, reachable_in, units};
+use crate::core::cost::{Cost, Plan, Sizes, most_sums, most_sums_of, units};
 use crate::core::model::Window;
-use crate::core::model::die::Form;
+use crate::core::model::die::Spelling;
 use crate::core::model::pool::Pool;
 use crate::core::stream::Counts;
 
@@ -36,7 +36,7 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
 /// Whether multiplying the dice out beats a recurrence, which has a term for each lone face.
 fn is_few(pool: &Pool) -> bool {
     let dice = operand::exponent(pool);
-    dice == 1 || (dice <= 3 && (pool.keep.is_some() || pool.die.shorter_form() == Form::Plain))
+    dice == 1 || (dice <= 3 && (pool.keep.is_some() || pool.die.shorter_spelling() == Spelling::Plain))
 }
 
 /// The counts of one pool, as far as index `last`.
@@ -52,19 +52,19 @@ fn power(operand: &Operand, last: u128) -> Polynomial {
 
 fn cost(task: &Task) -> Cost {
     let (pools, below) = (task.model.pools(), Window::up_to(task.window.last));
-    let (longest, all_terms) = (task.sizes.peak(below), reachable(pools, below));
+    let (longest, all_terms) = (task.sizes.peak(below), most_sums(pools, below));
     let mut cost =
-        (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.reachable());
+        (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.most_sums());
     let (mut terms, mut words) = (1.0, 0.0);
     for (position, pool) in pools.iter().enumerate() {
         let (own_terms, own_words) =
-            (reachable_in(pool, below.last), Sizes::of(&pools[position..=position]).total);
+            (most_sums_of(pool, below.last), Sizes::of(&pools[position..=position]).total);
         let pair = units::SPARSE_TERM + units::product(longest.min(words), longest.min(own_words));
         cost = cost.then(power_cost(pool, below.last)) + Cost::time(terms * own_terms * pair);
         words += own_words;
         // Joining the estimate at every pool would take quadratic time.
         terms = if position < POOLS_JOINED {
-            reachable(&pools[..=position], below)
+            most_sums(&pools[..=position], below)
         } else {
             all_terms.min(terms * own_terms)
         };
@@ -81,7 +81,7 @@ fn power_cost(pool: &Pool, last: u128) -> Cost {
     let pairs = match operand::exponent(pool) {
         1 => faces,
         2 => faces * faces,
-        _ => faces * reachable_in(pool, last).min(faces * faces),
+        _ => faces * most_sums_of(pool, last).min(faces * faces),
     };
     let words = Sizes::of(pools).peak(Window::up_to(last));
     Cost::time(pairs * (units::SPARSE_TERM + units::product(words / 2.0, words / 2.0)))

@@ -73,7 +73,7 @@ pub struct Normalised {
 
 /// How a die is written as a polynomial.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum Spelling {
     /// A term for each face.
     Plain,
     /// Times 1 − x^step, which leaves two terms of each run.
@@ -214,22 +214,26 @@ impl Die {
         Some(Normalised { die: runs.collect(), lowest, step: step.unsigned_abs() })
     }
 
-    /// The form in which its polynomial has fewer terms.
-    pub fn shorter_form(&self) -> Form {
-        if 2 * (self.runs().len() as u64) < self.value_count() { Form::Differenced } else { Form::Plain }
+    /// The spelling in which its polynomial has fewer terms.
+    pub fn shorter_spelling(&self) -> Spelling {
+        if 2 * (self.runs().len() as u64) < self.value_count() {
+            Spelling::Differenced
+        } else {
+            Spelling::Plain
+        }
     }
 
     /// The sum of weight · x^(step · face) over the faces, none of which may be negative.
-    pub fn polynomial(&self, step: u128, form: Form) -> Polynomial {
+    pub fn polynomial(&self, step: u128, spelling: Spelling) -> Polynomial {
         let mut polynomial = Polynomial::default();
         for run in self.runs() {
             let weight = BigInt::from(run.weight.clone());
             let term = |face: i64, coefficient: BigInt| Monomial::new(face as u128 * step, coefficient);
-            match form {
-                Form::Plain => {
+            match spelling {
+                Spelling::Plain => {
                     polynomial.extend((run.first..=run.last).map(|face| term(face, weight.clone())))
                 }
-                Form::Differenced => {
+                Spelling::Differenced => {
                     polynomial.extend([term(run.last + 1, -&weight), term(run.first, weight)])
                 }
             }

@@ -12,6 +12,7 @@ use num_bigint::BigUint;
 use super::die::Die;
 use super::pool::Pool;
 use super::{Model, Window};
+use crate::core::arith::binomial::multisets;
 
 /// Most dice leave few gaps, which no bound shows. So a search goes through this many stretches,
 /// and as many more for each pool, before it turns to estimates.
@@ -206,15 +207,6 @@ impl Search {
         }
         stretches.min((self.last / (shortest + 1) + 1) as f64)
     }
-}
-
-/// C(size + kinds − 1, size), or infinity where that is more than can be counted.
-pub fn multisets(size: f64, kinds: f64) -> f64 {
-    let (few, many) = (size.min(kinds - 1.0), size.max(kinds - 1.0));
-    if few > 128.0 {
-        return f64::INFINITY;
-    }
-    (1..=few.ceil() as u32).map(|factor| many / f64::from(factor) + 1.0).product()
 }
 
 /// The lowest face above 0.

@@ -73,7 +73,7 @@ impl Choice {
             return self.counts(task);
         };
         let sifted = || {
-            let (window, sifting) = (task.window, Cost::time(task.reachable() * units::STREAMED_ROW));
+            let (window, sifting) = (task.window, Cost::time(task.most_sums() * units::STREAMED_ROW));
             let plan = self
                 .counts(task)?
                 .zip(reachable(task), move |counts, stretches| only(counts, window, stretches));
@@ -96,7 +96,7 @@ impl Choice {
         }
         let span = task.model.span();
         let downward = || {
-            let bytes = task.reachable() * (HELD_ROW_BYTES + task.words() * units::WORD_BYTES) * HELD_SLACK;
+            let bytes = task.most_sums() * (HELD_ROW_BYTES + task.words() * units::WORD_BYTES) * HELD_SLACK;
             let plan = self.streamed(&task.mirrored())?.read_whole();
             Some(plan.map(Cost::new(bytes / 2.0, bytes), move |counts| counts.unmirrored(span)))
         };
@@ -151,7 +151,7 @@ impl Choice {
             Counts::each((window.first..=window.last).filter_map(move |index| {
                 progress.report(index - window.first, window.len());
                 let one = task.within(Window::at(index));
-                let count = count(&one).unwrap_or_else(|| one.total()).run(Progress::default());
+                let count = count(&one).unwrap_or_else(|| one.sum()).run(Progress::default());
                 (keeps_zeros || !count.view().is_zero()).then_some(Counted { index, count })
             }))
         });
@@ -222,9 +222,9 @@ fn only(counts: Counts, window: Window, stretches: Stretches) -> Counts {
 
 /// Adding each count in the window to a running total.
 pub fn adding_up(task: &Task) -> Cost {
-    Cost::time(task.reachable() * 2.0 * units::addition(task.words()))
+    Cost::time(task.most_sums() * 2.0 * units::addition(task.words()))
 }
 
 fn reducing(task: &Task) -> Cost {
-    Cost::time(task.reachable() * task.sizes.mean(task.window) * 3.0 * units::MODULAR_PRODUCT)
+    Cost::time(task.most_sums() * task.sizes.mean(task.window) * 3.0 * units::MODULAR_PRODUCT)
 }

@@ -20,7 +20,7 @@ use crate::core::arith::powers::Power;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, Plan};
-use crate::core::endless::{Endless, Followed, Moment, Share, Told};
+use crate::core::endless::{Endless, Followed, Moment, Overlap, Told};
 use crate::core::error::Error;
 use crate::core::method::Method;
 use crate::core::progress::Progress;
@@ -30,7 +30,7 @@ use crate::core::table::moments::Rational;
 
 /// Exploding dice, and the forms in which their chances are wanted.
 #[derive(Clone)]
-pub struct Unending {
+pub struct EndlessQuery {
     endless: Endless,
     /// For a residue.
     modulus: Option<Modulus>,
@@ -38,7 +38,7 @@ pub struct Unending {
     digits: Option<usize>,
 }
 
-impl Unending {
+impl EndlessQuery {
     pub fn new(endless: Endless, modulus: Option<Modulus>, forms: &[Form]) -> Result<Self, Error> {
         Ok(Self { endless, modulus: Form::modulus_for(forms, modulus)?, digits: Form::rounded_digits(forms) })
     }
@@ -71,9 +71,9 @@ impl Unending {
     /// The chance of `sums`, which so many known rolls make.
     fn complete(&self, sums: Extent, followed: &Arc<Followed>, mut count: Natural) -> Result<Answer, Error> {
         match followed.share(sums) {
-            Share::None => {}
-            Share::All => count.add(self.endless.weights(followed)?.doubtful_count.view()),
-            Share::Unknown => {
+            Overlap::None => {}
+            Overlap::All => count.add(self.endless.weights(followed)?.doubtful_count.view()),
+            Overlap::Unknown => {
                 let count = count.view().to_biguint();
                 if self.endless.weights(followed)?.tell_apart(&count) {
                     return Ok(Answer::Bounded(Arc::new(self.endless.chance(sums, followed.clone(), count))));

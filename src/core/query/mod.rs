@@ -37,7 +37,7 @@ use super::error::Error;
 use super::method::Method;
 use super::progress::Progress;
 use distribution::Distribution;
-use endless::Unending;
+use endless::EndlessQuery;
 
 /// A question that has been read and priced. [`Query::run`] answers it.
 pub type Prepared<T> = Plan<Result<T, Error>>;
@@ -151,7 +151,7 @@ impl<'a> Query<'a> {
         if method != Method::Auto {
             return Err(Error::MethodNeedsPlainDice);
         }
-        Unending::new(endless, modulus, forms).map(Subject::Endless)
+        EndlessQuery::new(endless, modulus, forms).map(Subject::Endless)
     }
 
     /// For statistics and charts.
@@ -166,7 +166,7 @@ impl<'a> Query<'a> {
 
 enum Subject {
     Finite(Distribution),
-    Endless(Unending),
+    Endless(EndlessQuery),
 }
 
 /// The same sums, with both ends included.

@@ -17,7 +17,7 @@ use crate::core::model::pool::{End, Pool};
 use crate::core::stream::Counts;
 
 /// The moments of the index.
-pub struct Moments {
+pub struct IndexMoments {
     mean: Quotient,
     variance: Quotient,
 }
@@ -35,14 +35,14 @@ struct PowerSums {
     squares: BigInt,
 }
 
-impl Moments {
+impl IndexMoments {
     pub fn plan(task: &Task) -> Plan<Self> {
         let of_pool = |pool: &Pool| {
             if pool.keep.is_none_or(|keep| keep.count == 1) {
                 return PowerSums::of_one_die(operand::base(pool));
             }
             let roll = task.about(operand::one_roll(pool));
-            let cost = units::conversion(roll.words()).repeated(roll.reachable())
+            let cost = units::conversion(roll.words()).repeated(roll.most_sums())
                 + units::power_digits(2.0 * roll.sizes.total).repeated(4.0);
             roll.stream().read_whole().map(cost, PowerSums::of_counts)
         };

@@ -39,7 +39,7 @@ pub fn rows(task: &Task, cumulative: Option<Cumulative>, forms: &[Form]) -> Cost
         row(&task.within(Window::at(longest)), forms) + Cost { output: sum, ..Cost::default() }
     };
     let samples = task.window.samples();
-    let rows_each = task.reachable() / samples.len() as f64;
+    let rows_each = task.most_sums() / samples.len() as f64;
     let rows = samples.map(row_at).fold(Cost::default(), Cost::then).repeated(rows_each);
     rows.starting_with(row_at(task.window.first)) + denominator(task, forms)
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::distribution::Distribution;
-use super::moments::Moments;
+use super::moments::IndexMoments;
 use super::ready;
 use super::{Answer, Prepared, Query, Subject};
 use crate::core::arith::natural::Natural;
@@ -45,7 +45,7 @@ impl Query<'_> {
         let (model, window) = (distribution.model().clone(), distribution.window(sums));
         let listing =
             window.map_or(Plan::free(|| Ok(Some(Vec::new()))), |window| distribution.few_sums(window, most));
-        Ok(Moments::plan(&distribution.task(model.whole())).zip(listing, move |moments, listed| {
+        Ok(IndexMoments::plan(&distribution.task(model.whole())).zip(listing, move |moments, listed| {
             Ok(Profile {
                 mean: Answer::Exact(moments.mean_of_sum(&model)),
                 variance: Answer::Exact(moments.variance_of_sum(&model)),
@@ -92,7 +92,7 @@ impl Distribution {
                 Some(rows.map(Cost::default(), |rows| rows.map(|row| Ok(Some(row?.sum))).collect()))
             });
         }
-        let may_be_many = self.task(window).reachable() > most as f64;
+        let may_be_many = self.task(window).most_sums() > most as f64;
         if may_be_many && streamed.cost.nanos > LISTING_NANOS { Plan::free(|| Ok(None)) } else { streamed }
     }
 

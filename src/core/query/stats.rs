@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 use super::distribution::Distribution;
-use super::moments::Moments;
+use super::moments::IndexMoments;
 use super::ready;
 use super::{Answer, Count, Prepared, Query, Subject};
 use crate::core::arith::bounds::Mantissa;
@@ -151,7 +151,7 @@ impl Distribution {
     fn summary(self, levels: [Scaled; 5], total: Option<Arc<Powers>>) -> Prepared<Summary> {
         let whole = self.task(self.model().whole());
         let landmarks = self.landmarks(levels);
-        Moments::plan(&whole).zip(landmarks, move |moments, landmarks| {
+        IndexMoments::plan(&whole).zip(landmarks, move |moments, landmarks| {
             let (model, landmarks) = (self.model(), landmarks?);
             Ok(Summary {
                 min: model.sum_at(0),

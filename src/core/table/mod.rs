@@ -3,10 +3,10 @@
 //! Sums, scalings and numbers fold into one model. Any other node tabulates its children, combines
 //! their tables, and is then a die like any other.
 
+mod counting;
 mod explosion;
 pub mod extent;
 pub mod faces;
-mod kernels;
 mod mixture;
 pub mod moments;
 mod operators;
@@ -25,11 +25,11 @@ use std::collections::VecDeque;
 use super::cost::{Cost, Limits};
 use super::error::Error;
 use super::notation::syntax::{Kind, Node};
+use counting::Remembered;
 use extent::Extent;
-use kernels::Remembered;
 use outcome::{Outcome, Table};
 use survey::Survey;
-use work::Work;
+use work::Budget;
 
 /// Where following explosions starts.
 pub const FIRST_DEPTH: u64 = 2;
@@ -41,7 +41,7 @@ const NODE_NANOS: f64 = 30.0;
 pub struct Evaluator<'a> {
     /// How many explosions of a pool are followed.
     depth: u64,
-    work: Work,
+    work: Budget,
     scope: Vec<Named<'a>>,
     remembered: VecDeque<Remembered>,
     notes: Notes,
@@ -84,7 +84,7 @@ pub fn rehearse<'a, T>(
     allowance: f64,
     job: impl FnOnce(&mut Evaluator<'a>) -> Result<T, Error>,
 ) -> Result<Evaluated<Option<T>>, Error> {
-    let work = Work::new(limits, allowance);
+    let work = Budget::new(limits, allowance);
     let mut evaluator =
         Evaluator { depth, work, scope: Vec::new(), remembered: VecDeque::new(), notes: Notes::default() };
     let (result, is_sketch) = (job(&mut evaluator), evaluator.work.is_sketching());

@@ -4,7 +4,7 @@ use super::extent::{Extent, OPEN};
 use crate::core::notation::syntax::Operator;
 
 #[derive(Clone, Copy)]
-pub struct Outline {
+pub struct Surveyed {
     pub extent: Extent,
     pub growth: Growth,
     /// No way to roll it has a chance below 1 over this.
@@ -34,13 +34,13 @@ impl Growth {
     }
 }
 
-impl From<Extent> for Outline {
+impl From<Extent> for Surveyed {
     fn from(extent: Extent) -> Self {
         Self::new(extent, Growth::UNKNOWN, 1.0)
     }
 }
 
-impl Outline {
+impl Surveyed {
     pub fn new(extent: Extent, growth: Growth, rarity: f64) -> Self {
         let bound = Growth { scale: (extent.magnitude() as f64).max(1.0), degree: 0.0 };
         Self { extent, growth: if extent.magnitude() < OPEN { bound } else { growth }, rarity }

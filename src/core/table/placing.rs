@@ -18,7 +18,8 @@ use super::faces::{self, face};
 use super::outcome::Table;
 use super::ranks::{Alike, Ranks};
 use super::work::Size;
-use crate::core::cost::{Cost, multisets, units};
+use crate::core::arith::binomial::multisets;
+use crate::core::cost::{Cost, units};
 use crate::core::error::Error;
 
 type Sums = BTreeMap<i128, BigUint>;

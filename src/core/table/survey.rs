@@ -1,7 +1,7 @@
 //! What can be told of an expression's values without working any table out.
 
 use super::extent::{Extent, OPEN};
-use super::outline::{Growth, Outline};
+use super::outline::{Growth, Surveyed};
 use super::ranks::{Alike, Ranks};
 use super::roll::{Successes, matching};
 use crate::core::model::pool::{End, Keep};
@@ -15,7 +15,7 @@ const FAR_OUT: i128 = 1 << 40;
 const MOST_PARTED_NAMES: u32 = 3;
 
 pub struct Survey<'a> {
-    scope: Vec<(&'a str, Outline)>,
+    scope: Vec<(&'a str, Surveyed)>,
     parted_names: u32,
 }
 
@@ -24,7 +24,7 @@ impl<'a> Survey<'a> {
         Self { scope: scope.into_iter().map(|(name, value)| (name, value.into())).collect(), parted_names: 0 }
     }
 
-    pub fn node(&mut self, node: &'a Node) -> Outline {
+    pub fn node(&mut self, node: &'a Node) -> Surveyed {
         match &node.kind {
             Kind::Number(number) => Extent::at(*number).into(),
             Kind::Name(name) => self
@@ -37,46 +37,46 @@ impl<'a> Survey<'a> {
                 self.roll(roll, count)
             }
             Kind::Group(members, selection) => {
-                let members: Vec<Outline> = members.iter().map(|member| self.node(member)).collect();
+                let members: Vec<Surveyed> = members.iter().map(|member| self.node(member)).collect();
                 let dice: Vec<_> =
                     members.iter().map(|member| Alike { each: member.extent, count: 1 }).collect();
                 let all = dice.iter().fold(dice[0].each, |all, alike| all.hull(alike.each));
                 let extent = self.selected(selection, Extent::at(members.len() as u64), all, &dice);
-                Outline::of_parts(extent, &members)
+                Surveyed::of_parts(extent, &members)
             }
             Kind::Bracket(inner) => self.node(inner),
-            Kind::Negated(inner) => Outline::from(Extent::at(-1)).apply(Operator::Times, self.node(inner)),
+            Kind::Negated(inner) => Surveyed::from(Extent::at(-1)).apply(Operator::Times, self.node(inner)),
             Kind::Chain(first, links) => {
                 let first = self.node(first);
                 links.iter().fold(first, |left, link| left.apply(link.operator, self.node(&link.operand)))
             }
             Kind::Call(function, arguments) => {
-                let arguments: Vec<Outline> = arguments.iter().map(|argument| self.node(argument)).collect();
-                Outline::of_parts(call(*function, &arguments), &arguments)
+                let arguments: Vec<Surveyed> = arguments.iter().map(|argument| self.node(argument)).collect();
+                Surveyed::of_parts(call(*function, &arguments), &arguments)
             }
             Kind::Block(block) => self.block(block),
         }
     }
 
-    fn block(&mut self, block: &'a Block) -> Outline {
+    fn block(&mut self, block: &'a Block) -> Surveyed {
         let value = self.node(&block.value);
         let is_parted = value.extent.magnitude() == OPEN && self.parted_names < MOST_PARTED_NAMES;
         self.parted_names += u32::from(is_parted);
-        let mut body = |value: Outline| {
+        let mut body = |value: Surveyed| {
             self.scope.push((&block.name, value));
             let body = self.node(&block.body);
             self.scope.pop();
             body
         };
-        let whole = body(Outline { rarity: 1.0, ..value });
+        let whole = body(Surveyed { rarity: 1.0, ..value });
         let parts = [-Extent::at_least(FAR_OUT), Extent::new(-FAR_OUT, FAR_OUT), Extent::at_least(FAR_OUT)];
         let parts = parts.into_iter().filter(|_| is_parted).filter_map(|part| part.overlap(value.extent));
         let extent = parts.map(|part| body(part.into()).extent).reduce(Extent::hull).unwrap_or(whole.extent);
         self.parted_names -= u32::from(is_parted);
-        Outline::new(extent, whole.growth, value.rarity * whole.rarity)
+        Surveyed::new(extent, whole.growth, value.rarity * whole.rarity)
     }
 
-    pub fn roll(&mut self, roll: &'a Roll, count: Outline) -> Outline {
+    pub fn roll(&mut self, roll: &'a Roll, count: Surveyed) -> Surveyed {
         let mut die = self.die(roll);
         let mut successes = match &roll.scoring {
             Some(Scoring::Successes { success, failure }) => Some(self.score(success, failure.as_ref())),
@@ -95,8 +95,8 @@ impl<'a> Survey<'a> {
             let extent = scored(die.extent) + again.map_or(Extent::at(0), |again| explosions * scored(again));
             // The number of rolls is geometric: its p-th moment is at most p! over the p-th power of the chance to stop.
             die = match explosion.extra {
-                Extra::Once => Outline::of_parts(extent, &[die, die]),
-                _ => Outline::new(
+                Extra::Once => Surveyed::of_parts(extent, &[die, die]),
+                _ => Surveyed::new(
                     extent,
                     die.growth.times(Growth { scale: die.rarity, degree: 1.0 }),
                     f64::INFINITY,
@@ -104,7 +104,7 @@ impl<'a> Survey<'a> {
             };
         }
         if let Some(score) = successes {
-            die = Outline::new(score(die.extent), die.growth, die.rarity);
+            die = Surveyed::new(score(die.extent), die.growth, die.rarity);
         }
         let numbers = count.extent.overlap(Extent::at_least(0)).unwrap_or(Extent::at(0));
         let sum = match &roll.scoring {
@@ -112,24 +112,24 @@ impl<'a> Survey<'a> {
             _ => numbers * die.extent,
         };
         let rarity = count.rarity * die.rarity.powf(numbers.high as f64);
-        Outline::new(sum, count.growth.times(die.growth), rarity)
+        Surveyed::new(sum, count.growth.times(die.growth), rarity)
     }
 
-    fn die(&mut self, roll: &'a Roll) -> Outline {
+    fn die(&mut self, roll: &'a Roll) -> Surveyed {
         let mut die = match &roll.faces {
             Faces::Numbered(size) => {
                 let size = self.node(size);
                 let ways = if size.extent.high < OPEN { size.extent.high as f64 } else { f64::INFINITY };
-                Outline::new(Extent::new(1, size.extent.high.max(1)), size.growth, ways)
+                Surveyed::new(Extent::new(1, size.extent.high.max(1)), size.growth, ways)
             }
-            Faces::Fudge => Outline::new(Extent::new(-1, 1), Growth::UNKNOWN, 3.0),
+            Faces::Fudge => Surveyed::new(Extent::new(-1, 1), Growth::UNKNOWN, 3.0),
             Faces::Listed(items) => {
                 let items = items
                     .iter()
                     .filter(|item| item.weight > 0)
                     .map(|item| (Extent::new(item.first.into(), item.last.into()), item.weight));
                 let ways = items.clone().map(|(faces, weight)| faces.len() * weight as f64).sum();
-                Outline::new(
+                Surveyed::new(
                     items.map(|item| item.0).reduce(Extent::hull).unwrap_or(Extent::at(0)),
                     Growth::UNKNOWN,
                     ways,
@@ -139,9 +139,9 @@ impl<'a> Survey<'a> {
         };
         match roll.reroll {
             None => {}
-            Some(Reroll::Once(_)) => die = Outline::of_parts(die.extent, &[die, die]),
+            Some(Reroll::Once(_)) => die = Surveyed::of_parts(die.extent, &[die, die]),
             Some(Reroll::Always(_)) => {
-                die = Outline::new(
+                die = Surveyed::new(
                     die.extent,
                     die.growth.times(Growth { scale: die.rarity, degree: 0.0 }),
                     die.rarity,
@@ -151,7 +151,7 @@ impl<'a> Survey<'a> {
         let (min, max) = (roll.clamp.min.map_or(-OPEN, i128::from), roll.clamp.max.map_or(OPEN, i128::from));
         let extent = Extent::new(die.extent.low.clamp(min, max), die.extent.high.clamp(min, max));
         let limits = roll.clamp.min.into_iter().chain(roll.clamp.max).map(|limit| Extent::at(limit).into());
-        Outline::of_parts(extent, &limits.chain([die]).collect::<Vec<_>>())
+        Surveyed::of_parts(extent, &limits.chain([die]).collect::<Vec<_>>())
     }
 
     /// Of `rolled` dice that lie in `each`. A group's `members` may tell more.
@@ -215,7 +215,7 @@ fn has_written_highest_face(roll: &Roll) -> bool {
     ) && !matches!(roll.reroll, Some(Reroll::Always(_)))
 }
 
-fn call(function: Function, arguments: &[Outline]) -> Extent {
+fn call(function: Function, arguments: &[Surveyed]) -> Extent {
     let extent = |index: usize| arguments[index].extent;
     let one_of = |end| {
         let dice: Vec<_> =

@@ -17,7 +17,7 @@ use crate::core::model::die::Run;
 /// A table's faces are held while it is built, and again as runs.
 const COPIES: f64 = 2.0;
 
-pub struct Work {
+pub struct Budget {
     pub spent: Cost,
     limits: Limits,
     /// In nanoseconds.
@@ -34,7 +34,7 @@ pub struct Size {
     pub words: f64,
 }
 
-impl Work {
+impl Budget {
     pub fn new(limits: Limits, allowance: f64) -> Self {
         Self { spent: Cost::default(), limits, allowance }
     }

@@ -2,8 +2,8 @@
 
 use num_bigint::BigInt;
 
-use super::outline::Outline;
-use super::split::{Split, Weights};
+use super::outline::CirclePlan;
+use super::split::{Bulk, Weights};
 use super::tilt::Reach;
 use crate::core::arith::ball::{Ball, Squares};
 use crate::core::model::Window;
@@ -12,7 +12,7 @@ use crate::core::progress::Progress;
 
 /// The points are z = r · ω^j, where r = e^t and ω = e^(2πi/K).
 pub struct Circle {
-    outline: Outline,
+    outline: CirclePlan,
     /// The indices that are not negligible under the tilt; K at most.
     reach: Window,
     roots: Squares,
@@ -31,8 +31,8 @@ pub struct Circle {
 }
 
 impl Circle {
-    pub fn new(split: &Split, outline: Outline, progress: &Progress) -> Self {
-        let Outline { order, precision, below, above, .. } = outline;
+    pub fn new(split: &Bulk, outline: CirclePlan, progress: &Progress) -> Self {
+        let CirclePlan { order, precision, below, above, .. } = outline;
         let one = Ball::whole(1, precision);
         let radius = exponential(outline.tilt, precision);
         let roots = Squares::of_root_of_unity(order, precision);
@@ -82,7 +82,7 @@ impl Circle {
     /// The chance that the bulk lies in `piece` and all the dice in their window. It is tight only
     /// for a piece near the tilted mean; None if the tilt is of no use to it at all.
     pub fn chance(&self, weights: &Weights, piece: Window) -> Option<Ball> {
-        let Outline { tilt, depth, order, precision, .. } = self.outline;
+        let CirclePlan { tilt, depth, order, precision, .. } = self.outline;
         // r^−n is greatest at one end of the piece. If that end is out of reach, r^−n is either
         // less there than at the edge, or more by a factor that must be at most √e < 2.
         let (end, excess) = if tilt > 0.0 {

@@ -1,8 +1,8 @@
 //! Adds up the pieces of a window, each from the first circle that is exact enough for it.
 
 use super::circle::Circle;
-use super::outline::{Outline, product_nanos};
-use super::split::{Split, Weights};
+use super::outline::{CirclePlan, product_nanos};
+use super::split::{Bulk, Weights};
 use super::tilt::Tilted;
 use super::{Aim, Contour, Declined, Source};
 use crate::core::arith::ball::Ball;
@@ -20,19 +20,21 @@ const UNPLANNED_RATIO: f64 = 8.0;
 const KEPT_CIRCLES: usize = 3;
 
 struct Circles {
-    split: Split,
+    split: Bulk,
     /// The first circle, until it is needed.
-    planned: Option<Outline>,
+    planned: Option<CirclePlan>,
     planned_bits: u64,
     planned_nanos: f64,
     /// The one that was last of use comes first.
     kept: Vec<Circle>,
 }
 
-pub fn plan(split: &Split, aim: Aim) -> Option<Contour> {
+pub fn plan(split: &Bulk, aim: Aim) -> Option<Contour> {
     let weights = ordered_weights(split, aim.window);
     let planned = match weights.pieces.first() {
-        Some(&piece) => Some(Outline::new(split, piece, bits_for_each(&weights, aim.bits), aim.most_nanos)?),
+        Some(&piece) => {
+            Some(CirclePlan::new(split, piece, bits_for_each(&weights, aim.bits), aim.most_nanos)?)
+        }
         None => None,
     };
     let (mut cost, mut nearby) = (Cost::default(), Cost::time(split.weighing_nanos()));
@@ -88,7 +90,7 @@ impl Circles {
         let growth = (bits as f64 / self.planned_bits as f64).max(1.0).powi(3);
         let mut nanos_left = (self.planned_nanos * growth * UNPLANNED_RATIO).max(UNPLANNED_NANOS);
         for deeper in DEEPER_BITS {
-            let outline = Outline::new(&self.split, piece, bits + deeper, nanos_left).ok_or(Declined)?;
+            let outline = CirclePlan::new(&self.split, piece, bits + deeper, nanos_left).ok_or(Declined)?;
             nanos_left -= outline.cost.nanos;
             let circle = Circle::new(&self.split, outline, &Progress::default());
             if let Some(sum) = tight_sum(&circle) {
@@ -102,7 +104,7 @@ impl Circles {
 }
 
 /// With the pieces nearest to the bulk's mean first, beside which the others are mostly negligible.
-fn ordered_weights(split: &Split, window: Window) -> Weights {
+fn ordered_weights(split: &Bulk, window: Window) -> Weights {
     let mut weights = split.weights(window);
     if weights.pieces.len() > 1 {
         let centre = Tilted::new(&split.bulk, 0.0).centre();

@@ -38,7 +38,7 @@ use crate::core::cost::Cost;
 use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 use crate::core::progress::Progress;
-use split::Split;
+use split::Bulk;
 pub use tilt::Tilted;
 
 /// No circle takes less.
@@ -101,7 +101,7 @@ impl Contour {
     /// The first plan that is cheap enough: all on one circle, or with dice set apart, or by scales.
     fn of(pools: &[Pool], aim: Aim) -> Option<Self> {
         let is_cheap = |contour: &Self| contour.cost.nanos <= aim.most_nanos;
-        let mut next = Some(Split::new(pools.to_vec()));
+        let mut next = Some(Bulk::new(pools.to_vec()));
         while let Some(split) = next {
             if let Some(contour) = circles::plan(&split, aim).filter(is_cheap) {
                 return Some(contour);

@@ -1,7 +1,7 @@
 //! A circle before any long arithmetic: its radius, its points and its price.
 
 use super::peaks::{self, Allowance, Point};
-use super::split::Split;
+use super::split::Bulk;
 use super::tilt::{Reach, Tilted, Tilter};
 use crate::core::cost::{Cost, units};
 use crate::core::model::Window;
@@ -18,7 +18,7 @@ const MOST_POINTS: f64 = 1e6;
 /// The search for points may take a tenth of the time allowed for the whole, and this much at most.
 const SEARCH_NANOS: f64 = 1e8;
 
-pub struct Outline {
+pub struct CirclePlan {
     /// The logarithm of the radius, to a float's precision.
     pub tilt: f64,
     pub below: Reach,
@@ -33,9 +33,9 @@ pub struct Outline {
     pub cost: Cost,
 }
 
-impl Outline {
+impl CirclePlan {
     /// For so many `bits` of the chance of a piece, if that takes no more than `most_nanos`.
-    pub fn new(split: &Split, piece: Window, bits: u64, most_nanos: f64) -> Option<Self> {
+    pub fn new(split: &Bulk, piece: Window, bits: u64, most_nanos: f64) -> Option<Self> {
         let tilter = Tilter { pools: &split.bulk, span: split.span };
         let tilt = tilter.towards(piece);
         // One index near the tilted mean has a chance of about 1/σ, and its weight may be only 1.

@@ -14,14 +14,14 @@ use crate::core::arith::polynomial::Polynomial;
 use crate::core::arith::polynomial::differences;
 use crate::core::cost::units;
 use crate::core::model::Window;
-use crate::core::model::die::Form;
+use crate::core::model::die::Spelling;
 use crate::core::model::pool::Pool;
 
 const MOST_DICE: u64 = 64;
 const MOST_TERMS: u64 = 4096;
 
 #[derive(Clone)]
-pub struct Split {
+pub struct Bulk {
     /// Never empty. Index n of these pools adds n · `stride` to the model's index.
     pub bulk: Vec<Pool>,
     stride: u128,
@@ -50,7 +50,7 @@ pub struct Weights {
     pub pieces: Vec<Window>,
 }
 
-impl Split {
+impl Bulk {
     /// All in the bulk. There must be a pool, and none may be blank.
     pub fn new(mut bulk: Vec<Pool>) -> Self {
         bulk.sort_by_key(|pool| std::cmp::Reverse(pool.count));
@@ -69,20 +69,23 @@ impl Split {
     pub fn without_smallest(&self, most_nanos: f64) -> Option<Self> {
         let (pool, rest) = self.bulk.split_last().filter(|(_, rest)| !rest.is_empty())?;
         let step = pool.step * self.stride;
-        let form = if step == 1 { pool.die.shorter_form() } else { Form::Plain };
-        let terms =
-            if form == Form::Differenced { 2 * pool.die.runs().len() as u64 } else { pool.die.value_count() };
+        let spelling = if step == 1 { pool.die.shorter_spelling() } else { Spelling::Plain };
+        let terms = if spelling == Spelling::Differenced {
+            2 * pool.die.runs().len() as u64
+        } else {
+            pool.die.value_count()
+        };
         if pool.count > MOST_DICE || terms > MOST_TERMS {
             return None;
         }
-        let die = pool.die.polynomial(step, form);
+        let die = pool.die.polynomial(step, spelling);
         let mut split = Self { bulk: rest.to_vec(), ..self.clone() };
         for _ in 0..pool.count {
             if split.term_count() * terms > MOST_TERMS {
                 return None;
             }
             split.numerator = split.numerator.times(&die, u128::MAX);
-            split.degree += usize::from(form == Form::Differenced);
+            split.degree += usize::from(spelling == Spelling::Differenced);
             split.few_rolls *= pool.die.weight();
         }
         (split.weighing_nanos() <= most_nanos).then(|| split.normalised())

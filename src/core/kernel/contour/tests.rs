@@ -10,9 +10,9 @@ use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::circle::Circle;
-use super::outline::Outline;
+use super::outline::CirclePlan;
 use super::peaks::{self, Allowance};
-use super::{Aim, Contour, Split, bits_in, circles, scales};
+use super::{Aim, Bulk, Contour, bits_in, circles, scales};
 use crate::core::arith::bounds::Bounds;
 use crate::core::dice::Dice;
 use crate::core::model::die::{Die, Run};
@@ -172,7 +172,7 @@ fn dice_set_apart_are_enclosed() {
     let few = ["d300", "3d70", "1000000*d6", "d{1..90,500..560}", "d50+2d{0,977,100000}", "d{0,1}"];
     for (text, stride) in few.iter().flat_map(|text| [(text, 1), (text, 7)]).cycle().take(12 * ROUNDS) {
         let dice: Dice = format!("{stride}*70d3+{text}").parse().unwrap();
-        let whole = Split::new(dice.model().pools().to_vec());
+        let whole = Bulk::new(dice.model().pools().to_vec());
         let split =
             std::iter::successors(Some(whole), |split| split.without_smallest(TEN_MINUTES)).last().unwrap();
         assert_eq!(split.bulk.len(), 1);
@@ -197,9 +197,9 @@ fn a_shallow_circle_encloses_every_window() {
     let rng = &mut seeded(5);
     for _ in 0..6 * ROUNDS {
         let model = random_pools(rng, 1, 60..=120).normalised();
-        let (exact, split) = (Exact::new(&model), Split::new(model.pools().to_vec()));
+        let (exact, split) = (Exact::new(&model), Bulk::new(model.pools().to_vec()));
         let total = exact.count(model.whole());
-        let outline = Outline::new(&split, exact.random_window(rng), 0, TEN_MINUTES).unwrap();
+        let outline = CirclePlan::new(&split, exact.random_window(rng), 0, TEN_MINUTES).unwrap();
         let circle = Circle::new(&split, outline, &Progress::default());
         for window in
             (0..=model.span()).step_by(3).flat_map(|index| [Window::at(index), Window::up_to(index)])

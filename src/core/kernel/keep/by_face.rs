@@ -109,5 +109,5 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
             faces * mean(faces, &|position| of_face(die.value_at(position as u64) as f64)) + memory,
             memory,
         )
-        + units::conversion(task.words()).repeated(task.reachable())
+        + units::conversion(task.words()).repeated(task.most_sums())
 }

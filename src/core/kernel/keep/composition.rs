@@ -8,10 +8,10 @@
 
 use super::ways::{self, Ways};
 use crate::core::arith::ring::{Residues, Ring};
-use crate::core::cost::units::{self, Series};
+use crate::core::cost::units::{self, Cells};
 use crate::core::cost::{Cost, Plan};
 use crate::core::kernel::Task;
-use crate::core::model::die::Form;
+use crate::core::model::die::Spelling;
 use crate::core::model::pool::{End, KeptRoll};
 use crate::core::progress::Progress;
 use crate::core::stream::Counts;
@@ -46,7 +46,7 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
 fn powers_of_better(ring: &Residues, roll: KeptRoll, face: i64, cells: usize) -> Vec<Vec<u64>> {
     let mut better = vec![0; cells.min((roll.die.highest() - face) as usize + 1)];
     let faces = roll.die.within(face + 1..=face + better.len() as i64 - 1);
-    for (&value, weight) in faces.polynomial(1, Form::Plain).terms() {
+    for (&value, weight) in faces.polynomial(1, Spelling::Plain).terms() {
         better[value as usize - face as usize] = ring.lift(weight.magnitude());
     }
     let mut powers = vec![better];
@@ -73,7 +73,7 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
     let of_face = |face: i64| {
         let width = (roll.die.highest() - face) as f64;
         let level = |level: u32| {
-            let half = Series { cells: cells.min(width * 2f64.powi(level as i32) + 1.0), words: 1.0 };
+            let half = Cells { cells: cells.min(width * 2f64.powi(level as i32) + 1.0), words: 1.0 };
             let product =
                 units::convolution(half, half, cells, task.modulus) + Cost::time(3.0 * units::STREAMED_ROW);
             product.repeated(1.0 + kept / 2f64.powi(level as i32 + 1))

@@ -48,14 +48,14 @@ enum Half {
 }
 
 pub fn plan_total(task: &Task) -> Option<Plan<Natural>> {
-    let Sample { terms: count, each } = sampled(task, 1.0, |pool| pool.total().cost)?;
+    let Sample { terms: count, each } = sampled(task, 1.0, |pool| pool.sum().cost)?;
     let cost = each.repeated(count) + Cost::new(0.0, count * TERM_BYTES);
     let task = task.clone();
     Some(Plan::new(cost, move |mut progress| {
         let mut sum = Tally::new(task.modulus);
         let terms: Vec<_> = terms(&task).collect();
         for (left, (half, term)) in (1..=terms.len()).rev().zip(terms) {
-            let count = term.pool.total().run(progress.take(1.0 / left as f64));
+            let count = term.pool.sum().run(progress.take(1.0 / left as f64));
             half.apply(&mut sum, &term.factor, count.view());
         }
         sum.into_natural()

@@ -7,15 +7,16 @@
 //! a modulus the coefficients are reduced, so that the dropped dice cost next to nothing.
 
 use super::ways::{self, Ways};
+use crate::core::arith::binomial::multisets;
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
 use crate::core::arith::powers::log2;
-use crate::core::cost::{Cost, Plan, binomial_words, multisets, units};
+use crate::core::cost::{Cost, Plan, binomial_words, units};
 use crate::core::kernel::Task;
 use crate::core::kernel::recurrence::outline::EQUATION_SETUP;
 use crate::core::kernel::recurrence::sparse::scaled_power;
 use crate::core::model::Window;
-use crate::core::model::die::{Die, Form};
+use crate::core::model::die::{Die, Spelling};
 use crate::core::model::pool::{End, KeptRoll};
 use crate::core::progress::Progress;
 use crate::core::stream::Counts;
@@ -34,7 +35,7 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
 /// The counts by the sum of the kept faces, as far as `last`; or numbers congruent to them.
 fn polynomial(roll: KeptRoll, last: u128, modulus: Option<Modulus>, progress: &Progress) -> Polynomial {
     let KeptRoll { die, keep, .. } = roll;
-    let form = die.shorter_form();
+    let spelling = die.shorter_spelling();
     let mut ways = Ways::new(roll, last, modulus);
     let mut sum = Polynomial::default();
     while let Some(better) = ways.one_fewer_better() {
@@ -48,11 +49,11 @@ fn polynomial(roll: KeptRoll, last: u128, modulus: Option<Modulus>, progress: &P
             if better.count == 0 {
                 sum.add(scale);
             } else {
-                let better_faces = ways::better_than(roll, face.value).polynomial(1, form);
+                let better_faces = ways::better_than(roll, face.value).polynomial(1, spelling);
                 sum.extend(scaled_power(scale, &better_faces, better.count, last));
             }
         }
-        if form == Form::Differenced && better.count > 0 {
+        if spelling == Spelling::Differenced && better.count > 0 {
             sum = sum.partial_sums(last);
         }
         progress.report((keep.count - better.count).into(), keep.count.into());
@@ -80,26 +81,33 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
         let pair = |better: u128| {
             let lowest = if keep.end == End::Highest { kept * v + better } else { (kept - better) * v };
             coefficient
-                + power_nanos(&better_faces, die.shorter_form(), better, last.saturating_sub(lowest), words)
+                + power_nanos(
+                    &better_faces,
+                    die.shorter_spelling(),
+                    better,
+                    last.saturating_sub(lowest),
+                    words,
+                )
         };
         let mean = better_dice.samples().map(pair).sum::<f64>() / better_dice.samples().len() as f64;
         Cost::time(better_dice.len() as f64 * mean)
     };
-    let sums = below.reachable();
-    let prefix_sums = if die.shorter_form() == Form::Differenced { (kept - 1) as f64 * sums } else { 0.0 };
+    let sums = below.most_sums();
+    let prefix_sums =
+        if die.shorter_spelling() == Spelling::Differenced { (kept - 1) as f64 * sums } else { 0.0 };
     Ways::cost(roll, task)
         + ways::for_each(&ways::worst_kept_faces(roll, last), of_face)
         + Cost::time(prefix_sums * (units::SPARSE_TERM + units::addition(words)) / 2.0)
         + Cost::scattered(2.0 * sums * units::term_bytes(words))
-        + units::conversion(words).repeated(task.reachable())
+        + units::conversion(words).repeated(task.most_sums())
 }
 
 /// The terms of the `exponent`th power of `faces` that lie within `room` of its lowest.
-fn power_nanos(faces: &Die, form: Form, exponent: u128, room: u128, words: f64) -> f64 {
+fn power_nanos(faces: &Die, spelling: Spelling, exponent: u128, room: u128, words: f64) -> f64 {
     let Some(lowest) = faces.runs().first().filter(|_| exponent > 0) else { return units::SPARSE_TERM };
-    let (terms, first_gap) = match form {
-        Form::Differenced => (faces.runs().len() as f64 + 1.0, lowest.len()),
-        Form::Plain => (faces.value_count() as f64, 1),
+    let (terms, first_gap) = match spelling {
+        Spelling::Differenced => (faces.runs().len() as f64 + 1.0, lowest.len()),
+        Spelling::Plain => (faces.value_count() as f64, 1),
     };
     let raised = exponent.min(room / u128::from(first_gap)) as f64;
     let width = (exponent * (faces.highest() - lowest.first + 1) as u128).min(room) as f64 + 1.0;

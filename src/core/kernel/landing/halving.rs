@@ -7,7 +7,7 @@ use super::Walk;
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::ring::{Residues, Ring};
 use crate::core::cost::Cost;
-use crate::core::cost::units::{self, Series};
+use crate::core::cost::units::{self, Cells};
 use crate::core::model::die::Die;
 use crate::core::progress::Progress;
 
@@ -39,7 +39,7 @@ pub fn landings(ring: &Residues, steps: &Die, total: u128, over_rolls: u64, prog
 
 pub fn cost(walk: &Walk, modulus: Modulus) -> Cost {
     let level = |bit: u32| {
-        let series = Series { cells: walk.longest().min(walk.total >> bit) as f64 + 1.0, words: 1.0 };
+        let series = Cells { cells: walk.longest().min(walk.total >> bit) as f64 + 1.0, words: 1.0 };
         units::convolution(series, series, 2.0 * series.cells, Some(modulus)).repeated(2.0)
     };
     (0..=walk.total.ilog2()).map(level).fold(Cost::default(), Cost::then)

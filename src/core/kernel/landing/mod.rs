@@ -150,7 +150,7 @@ impl Walk {
     ) -> Plan<T> {
         let Self { roll, shortest, stride, .. } = self.clone();
         let tabulating = Cost::new(
-            roll.reachable() * units::conversion(roll.words()).nanos,
+            roll.most_sums() * units::conversion(roll.words()).nanos,
             self.runs() * units::bytes(roll.words()),
         );
         let plan = roll.stream().read_whole().then(tabulating + cost, move |mut counts, progress| {
@@ -168,7 +168,7 @@ impl Walk {
     fn runs(&self) -> f64 {
         match self.roll.model.pools() {
             [pool] if pool.count == 1 && self.stride == 1 => pool.die.runs().len() as f64,
-            _ => self.roll.reachable(),
+            _ => self.roll.most_sums(),
         }
     }
 }

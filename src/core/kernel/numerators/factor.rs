@@ -2,9 +2,9 @@
 
 use num_bigint::{BigInt, BigUint};
 
+use crate::core::arith::binomial::multisets;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
 use crate::core::arith::powers::log2;
-use crate::core::cost::multisets;
 use crate::core::model::Window;
 use crate::core::model::pool::Pool;
 
@@ -93,13 +93,13 @@ impl Factor {
     }
 
     /// How the terms lie about the multiples of `spacing`.
-    pub fn extent(&self, period: u128, spacing: u128, last: u128) -> Extent {
+    pub fn extent(&self, period: u128, spacing: u128, last: u128) -> TermBound {
         let own_spacing = self.far_term(period, last).unwrap_or(spacing);
         let choices = self.rough_extent(period, own_spacing, last).terms(own_spacing, last);
-        Extent { choices, ..self.rough_extent(period, spacing, last) }
+        TermBound { choices, ..self.rough_extent(period, spacing, last) }
     }
 
-    fn rough_extent(&self, period: u128, spacing: u128, last: u128) -> Extent {
+    fn rough_extent(&self, period: u128, spacing: u128, last: u128) -> TermBound {
         let stretches = self.stretches(period, last);
         let widest = stretches.iter().map(|stretch| stretch.faces.len() - 1).max().unwrap_or(0);
         let (mut die_terms, mut below, mut above, mut degree) = (0.0f64, 0, 0, 0);
@@ -113,7 +113,7 @@ impl Factor {
         }
         let count = self.count as f64;
         let heaviest = self.runs.iter().map(|run| log2(&run.weight)).fold(0.0, f64::max);
-        Extent {
+        TermBound {
             die_terms,
             // Once it is fixed how many dice fall in each stretch, the exponents lie close together.
             choices: multisets(count, die_terms)
@@ -133,7 +133,7 @@ struct Stretch<'a> {
 
 /// What bounds the terms of a product.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub struct TermBound {
     /// Of one die of the last factor.
     pub die_terms: f64,
     /// The product of the factors' numbers of terms.
@@ -145,7 +145,7 @@ pub struct Extent {
     scatter: f64,
 }
 
-impl Extent {
+impl TermBound {
     pub const ONE: Self = Self { die_terms: 1.0, choices: 1.0, words: 0.0, degree: 0.0, scatter: 0.0 };
 
     pub fn times(self, other: Self) -> Self {

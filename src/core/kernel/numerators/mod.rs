@@ -19,7 +19,7 @@ use super::recurrence::sparse::scaled_power;
 use crate::core::arith::natural::Natural;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
 use crate::core::cost::{Cost, Plan, units};
-use factor::{Extent, Factor};
+use factor::{Factor, TermBound};
 use sum::{Denominator, SLACK_BITS};
 
 /// With fewer indices than this for each pair of pools, the terms lie too close to gain anything.
@@ -82,7 +82,7 @@ struct Layout {
 struct Half {
     /// Positions in the list of factors.
     factors: Vec<usize>,
-    extent: Extent,
+    extent: TermBound,
     terms: f64,
 }
 
@@ -100,7 +100,7 @@ impl Layout {
         let mut extents: Vec<_> =
             factors.iter().map(|factor| factor.extent(period, spacing, last)).enumerate().collect();
         extents.sort_by(|left, right| right.1.terms(spacing, last).total_cmp(&left.1.terms(spacing, last)));
-        let mut halves = [(); 2].map(|()| Half { factors: Vec::new(), extent: Extent::ONE, terms: 1.0 });
+        let mut halves = [(); 2].map(|()| Half { factors: Vec::new(), extent: TermBound::ONE, terms: 1.0 });
         let mut nanos = FACTOR_NANOS * factors.len() as f64;
         for (position, extent) in extents {
             let half = &mut halves[1];

@@ -10,7 +10,7 @@ use super::schedule::{Recipe, Schedule, Stage};
 use crate::core::arith::modulus::Modulus;
 use crate::core::arith::powers::{Power, Powers};
 use crate::core::arith::ring::{Residues, Ring};
-use crate::core::model::die::Form;
+use crate::core::model::die::Spelling;
 use crate::core::progress::Progress;
 
 /// What `read` makes of the dice's counts in the window, each times `scale`.
@@ -104,8 +104,8 @@ impl<L: Lanes> Product<'_, L> {
 /// The passes that multiply by one die, as far as x^`last`.
 fn passes<L: Lanes>(stage: &Stage, lanes: L, last: usize) -> Vec<Pass<L::Cell>> {
     let step = stage.pool.step;
-    let form = if stage.recipe == Recipe::Listed { Form::Plain } else { Form::Differenced };
-    let polynomial = stage.pool.die.up_to(last as u128 / step).polynomial(step, form);
+    let spelling = if stage.recipe == Recipe::Listed { Spelling::Plain } else { Spelling::Differenced };
+    let polynomial = stage.pool.die.up_to(last as u128 / step).polynomial(step, spelling);
     let weight = |coefficient: &BigInt| match coefficient.to_i8() {
         Some(1) => Weight::One,
         Some(-1) => Weight::MinusOne,

@@ -51,15 +51,15 @@ pub struct Demand {
 }
 
 /// The cheapest length for blocks.
-pub struct Choice {
+pub struct Blocking {
     /// None if it is best to walk.
     pub block: Option<u64>,
     pub cost: Cost,
 }
 
 impl Demand {
-    pub fn choose(self, prime: Modulus) -> Choice {
-        let mut best = Choice { block: None, cost: Cost::new(self.steps * self.step, 0.0) };
+    pub fn choose(self, prime: Modulus) -> Blocking {
+        let mut best = Blocking { block: None, cost: Cost::new(self.steps * self.step, 0.0) };
         let ideal = (self.span / (4.0 * self.degree)).sqrt() as u64;
         let mut block = (ideal / 4).next_power_of_two();
         while block <= 2 * ideal {
@@ -67,7 +67,7 @@ impl Demand {
             let fits = 2.0 * self.degree * block as f64 + 2.0 <= prime.get() as f64;
             let cost = self.cost(block, prime);
             if fits && cost.nanos < best.cost.nanos {
-                best = Choice { block: Some(block), cost };
+                best = Blocking { block: Some(block), cost };
             }
             block += 1 << doublings(block);
         }

@@ -14,7 +14,7 @@
 
 use super::Question;
 use super::factorials::Factorials;
-use super::giant_steps::{Choice, Demand, GiantSteps, Steps};
+use super::giant_steps::{Blocking, Demand, GiantSteps, Steps};
 use super::indices::{self, Stage};
 use super::place::{Place, Stretch};
 use crate::core::arith::prime_field::{FactorialTable, PrimeField};
@@ -31,13 +31,13 @@ pub fn plan(question: Question, places: &[Place]) -> Plan<u64> {
     // Each of d, k, d − k, m, p − 1 − e and p − 1 − (e − m) is at most n + N.
     let reach =
         (question.window.last + u128::from(question.uniform.dice)).min((field.prime / 2).into()) as u64;
-    let Choice { block, cost } = Factorials::demand(reach, 4.0 * stretches).choose(field.modulus());
+    let Blocking { block, cost } = Factorials::demand(reach, 4.0 * stretches).choose(field.modulus());
     let tables = Plan::new(cost + Cost::time(INVERSES * stretches), move |progress| {
         let mut small = FactorialTable::new(field);
         Tables { large: Factorials::new(reach, block, &mut small, &progress), small }
     });
     let stage = |&place: &Place| {
-        let Choice { block, cost } = Terms::demand(place).choose(field.modulus());
+        let Blocking { block, cost } = Terms::demand(place).choose(field.modulus());
         Stage { place, block, cost: cost.repeated(place.indices) }
     };
     indices::plan(question, tables, places.iter().map(stage).collect(), |tables, indices, stage, progress| {

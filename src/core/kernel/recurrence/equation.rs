@@ -14,7 +14,7 @@ use num_bigint::BigInt;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
 use crate::core::arith::powers::{Power, Powers};
 use crate::core::kernel::operand::{self, Operand};
-use crate::core::model::die::Form;
+use crate::core::model::die::Spelling;
 
 /// S^e. S has a positive constant term, which is 1 if e is negative.
 pub struct Factor {
@@ -45,9 +45,10 @@ impl Equation {
         for operand in operands {
             let pool = &operand.pool;
             let exponent = i128::from(operand::exponent(pool));
-            if pool.keep.is_none() && pool.die.shorter_form() == Form::Differenced {
+            if pool.keep.is_none() && pool.die.shorter_spelling() == Spelling::Differenced {
                 let difference = Polynomial::from_iter([Monomial::new(0, 1), Monomial::new(pool.step, -1)]);
-                factors.push(Factor { base: pool.die.polynomial(pool.step, Form::Differenced), exponent });
+                factors
+                    .push(Factor { base: pool.die.polynomial(pool.step, Spelling::Differenced), exponent });
                 factors.push(Factor { base: difference, exponent: -exponent });
             } else {
                 factors.push(Factor { base: operand.base(pool.step, last), exponent });

@@ -4,7 +4,7 @@ use crate::core::arith::linear_step::{DIVISOR_LIMIT, FACTOR_LIMIT};
 use crate::core::arith::powers::log2;
 use crate::core::cost::{Cost, units};
 use crate::core::kernel::operand;
-use crate::core::model::die::Form;
+use crate::core::model::die::Spelling;
 use crate::core::model::pool::{End, Pool};
 
 /// Deriving an equation multiplies, and holds, about so many polynomials for each factor.
@@ -36,7 +36,7 @@ impl Outline {
         let mut differenced_step = None;
         for pool in pools {
             outline = outline.times(Self::of_pool(pool, last), last);
-            if pool.keep.is_none() && pool.die.shorter_form() == Form::Differenced {
+            if pool.keep.is_none() && pool.die.shorter_spelling() == Spelling::Differenced {
                 let depth = pool.step.min(last) as f64;
                 outline.power_depth += depth * pool.count as f64;
                 // Pools with one step share their factor 1 − x^step.
@@ -63,7 +63,7 @@ impl Outline {
             power_depth: 0.0,
             setup: Cost::time(EQUATION_SETUP),
         };
-        if pool.keep.is_none() && die.shorter_form() == Form::Differenced {
+        if pool.keep.is_none() && die.shorter_spelling() == Spelling::Differenced {
             // Terms past the last index are dropped, which leaves nothing of a huge die's 1 − x^f.
             let ends = die.runs().iter().flat_map(|run| [run.first, run.last + 1]);
             let mut lags: Vec<u128> =

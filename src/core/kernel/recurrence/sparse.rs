@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use super::equation::{Equation, Factor};
 use super::outline::Outline;
 use crate::core::arith::polynomial::{Monomial, Polynomial};
-use crate::core::cost::{Cost, Plan, Sizes, reachable, units};
+use crate::core::cost::{Cost, Plan, Sizes, most_sums, units};
 use crate::core::kernel::{Task, operand};
 use crate::core::model::Window;
 use crate::core::model::pool::Pool;
@@ -18,7 +18,7 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
     let (pools, Window { first, last }) = (task.model.pools(), task.window);
     let operands = operand::plan(task)?;
     let handing_on =
-        (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.reachable());
+        (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.most_sums());
     let start = cost(pools, first) + Outline::new(pools, last).setup;
     Some(operands.then((cost(pools, last) + handing_on).starting_with(start), move |operands, progress| {
         let solution = Solution::new(Equation::of(&operands, last), last);
@@ -29,7 +29,7 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
 /// Deriving the equation of `pools`, and solving it as far as `last`.
 pub fn cost(pools: &[Pool], last: u128) -> Cost {
     let (outline, sizes, window) = (Outline::new(pools, last), Sizes::of(pools), Window::up_to(last));
-    let (rows, words) = (reachable(pools, window), sizes.mean(window));
+    let (rows, words) = (most_sums(pools, window), sizes.mean(window));
     let term = units::SPARSE_TERM
         + 3.0 * units::product(1.0, 1.0)
         + units::product(words, outline.coefficient_bits / 64.0 + 1.0);

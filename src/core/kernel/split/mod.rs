@@ -23,7 +23,7 @@ use crate::core::model::{Model, Window};
 const FEW_POOLS: usize = 3;
 const CLEAR_RATIO: f64 = 4.0;
 /// Planning one part.
-const PLANNING_NANOS: f64 = 10e3;
+const PART_NANOS: f64 = 10e3;
 
 /// The sums of each part are indices of the whole.
 struct Split {

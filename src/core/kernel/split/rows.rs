@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{PLANNING_NANOS, Split, needed, reach};
+use super::{PART_NANOS, Split, needed, reach};
 use crate::core::arith::natural::{Natural, NaturalRef};
 use crate::core::arith::ring::{Residues, Ring};
 use crate::core::cost::{Cost, Plan, units};
@@ -38,7 +38,7 @@ pub fn plan_product(task: &Task, one: &Model, other: &Model) -> Plan<Counts> {
 fn cost(task: &Task, held: &Task, streamed: &Task) -> Cost {
     // Under a modulus, a stream may give every index of its window.
     let entries =
-        |part: &Task| if task.modulus.is_some() { part.window.len() as f64 } else { part.reachable() };
+        |part: &Task| if task.modulus.is_some() { part.window.len() as f64 } else { part.most_sums() };
     let (held_counts, streamed_counts, rows) = (entries(held), entries(streamed), task.window.len() as f64);
     let pending = rows.min(reach(&held.model) as f64 + 1.0);
     let pairs = (held_counts * streamed_counts).min(rows * held_counts.min(streamed_counts));
@@ -52,7 +52,7 @@ fn cost(task: &Task, held: &Task, streamed: &Task) -> Cost {
     };
     let handed_on = held_counts + streamed_counts + rows.min(streamed_counts * pending);
     let memory = held_counts * (24.0 + cell_bytes(held.words())) + pending * cell_bytes(task.words());
-    Cost::time(PLANNING_NANOS + pairs * pair + handed_on * units::STREAMED_ROW) + Cost::scattered(memory)
+    Cost::time(PART_NANOS + pairs * pair + handed_on * units::STREAMED_ROW) + Cost::scattered(memory)
 }
 
 /// Sums of products, of counts as streams give them.

@@ -2,7 +2,7 @@
 //! product of two streams.
 
 use super::rows::{LIMB_PRODUCT_NANOS, plan_product};
-use super::{PLANNING_NANOS, Split, needed, reach};
+use super::{PART_NANOS, Split, needed, reach};
 use crate::core::arith::natural::Natural;
 use crate::core::arith::ring::Residues;
 use crate::core::cost::{Cost, Plan};
@@ -43,21 +43,21 @@ fn by_totals(task: &Task, few: &Task, rest: &Model) -> Plan<Natural> {
         [pool] if joins && pool.count == 1 => {
             (pool.die.runs().len() as f64, few.window.len().min(pool.die.runs()[0].len().into()))
         }
-        _ => (few.reachable(), 1),
+        _ => (few.most_sums(), 1),
     };
     let sample = |index: u128| {
         let indices = Window { first: index * stride, last: index * stride + length - 1 };
-        Some(needed(task, rest, indices)?.total())
+        Some(needed(task, rest, indices)?.sum())
     };
     // Where the rest has a stride, a sample may miss all its sums, so the last of those stands in.
     let stand_in = || {
         needed(task, rest, Window::up_to(reach(&few.model)))
-            .map(|all| all.within(Window::at(all.window.last)).total())
+            .map(|all| all.within(Window::at(all.window.last)).sum())
     };
     let middle = sample(few.window.first.midpoint(few.window.last + 1 - length)).or_else(stand_in);
     let middle = middle.unwrap_or_else(|| Plan::free(Natural::default));
     let product = LIMB_PRODUCT_NANOS * few.words().ceil() * task.words().ceil();
-    let cost = (middle.cost + Cost::time(PLANNING_NANOS + product)).repeated(stretches);
+    let cost = (middle.cost + Cost::time(PART_NANOS + product)).repeated(stretches);
 
     let (task, rest) = (task.clone(), rest.clone());
     few.stream().read_whole().then(cost, move |mut counts, mut progress| {
@@ -66,7 +66,7 @@ fn by_totals(task: &Task, few: &Task, rest: &Model) -> Plan<Natural> {
         for (done, Stretch { indices, ways }) in stretches.iter().enumerate() {
             let progress = progress.take(1.0 / (stretches.len() - done) as f64);
             if let Some(rest) = needed(&task, &rest, *indices) {
-                sum.add_product(ways.view(), rest.total().run(progress).view());
+                sum.add_product(ways.view(), rest.sum().run(progress).view());
             }
         }
         match task.modulus {

@@ -18,7 +18,7 @@ use crate::core::plan::Choice;
 use crate::core::progress::Progress;
 
 /// Looking for the cheapest kernel.
-const PLANNING_NANOS: f64 = 10e3;
+const PART_NANOS: f64 = 10e3;
 /// So many tables of sums are remembered, each of so many bytes at most.
 const MOST_REMEMBERED: usize = 32;
 const REMEMBERED_BYTES: f64 = 1e6;
@@ -108,10 +108,9 @@ impl Evaluator<'_> {
                 )?
                 .die);
         }
-        let size = Size::new(extent, task.reachable(), words);
+        let size = Size::new(extent, task.most_sums(), words);
         let plan = task.stream().read_whole();
-        let cost =
-            plan.cost + units::conversion(task.words()).repeated(size.runs) + Cost::time(PLANNING_NANOS);
+        let cost = plan.cost + units::conversion(task.words()).repeated(size.runs) + Cost::time(PART_NANOS);
         let is_kept = window == model.whole() && size.runs * units::bytes(words) < REMEMBERED_BYTES;
         work::check_values(Extent::at(window.last as i128 / 2))?;
         let make = || {
@@ -133,8 +132,8 @@ impl Evaluator<'_> {
         let Some(task) = task(model, sums) else {
             return Ok(BigUint::ZERO);
         };
-        let conversion = units::conversion(task.sizes.total) + Cost::time(PLANNING_NANOS);
-        let plan: Plan<BigUint> = task.total().map(conversion, |count| count.view().to_biguint());
+        let conversion = units::conversion(task.sizes.total) + Cost::time(PART_NANOS);
+        let plan: Plan<BigUint> = task.sum().map(conversion, |count| count.view().to_biguint());
         self.work.charge(plan.cost)?;
         Ok(if self.work.is_sketching() { BigUint::ONE } else { plan.run(Progress::default()) })
     }
