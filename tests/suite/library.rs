@@ -57,14 +57,14 @@ fn a_ratio_comes_apart_in_lowest_terms() {
 #[test]
 fn operators_keep_each_side_whole() {
     let sums = |made: Result<Dice, Error>| made.unwrap().sums();
-    assert_eq!(sums(&dice("d6") - &dice("d4+1")), -4..=4);
-    assert_eq!(sums(&dice("d6+1") * -2), -14..=-4);
+    assert_eq!(sums(dice("d6") - dice("d4+1")), -4..=4);
+    assert_eq!(sums(dice("d6+1") * -2), -14..=-4);
     assert_eq!(sums(&dice("-d6") - 1), -7..=-2);
     assert_eq!(sums(&dice("d20+5>=15") + 10), 10..=11);
-    assert_eq!(sums(&dice("r=d6; r*r") + &dice("r=d2; r")), 2..=38);
+    assert_eq!(sums(dice("r=d6; r*r") + dice("r=d2; r")), 2..=38);
     assert_eq!(sums(&dice("d6!") + -1), 0..=i128::MAX);
     assert_eq!(
-        sums((2..200).try_fold(dice("d1"), |sum, faces| &sum + &Dice::new(1, faces)?)),
+        sums((2..200).try_fold(dice("d1"), |sum, faces| sum + Dice::new(1, faces)?)),
         199..=199 * 100
     );
     assert!((&dice("1e18d1000000000000000000") * 11).is_err() && (&dice("d6") - i64::MIN).is_err());

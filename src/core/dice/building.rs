@@ -71,7 +71,7 @@ impl Dice {
 /// use dice_sum::Dice;
 ///
 /// let (sword, fire) = (Dice::new(2, 6)?, Dice::new(1, 4)?);
-/// let damage = (&(&sword + &fire)? + 3)?;
+/// let damage = ((&sword + &fire)? + 3)?;
 /// assert_eq!((&damage * 2)?.to_string(), "(2d6+1d4+3)*2");
 /// assert_eq!((&sword - &damage)?.sums(), -17..=6);
 /// # Ok::<(), dice_sum::Error>(())
@@ -114,5 +114,36 @@ impl Mul<i64> for &Dice {
 
     fn mul(self, factor: i64) -> Self::Output {
         format!("{}*{factor}", self.as_factor()).parse()
+    }
+}
+
+/// The same operators on dice that are given away, so that results can be chained.
+macro_rules! by_value {
+    ($($operator:ident $method:ident $other:ty),*) => {$(
+        impl $operator<$other> for Dice {
+            type Output = Result<Dice, Error>;
+
+            fn $method(self, other: $other) -> Self::Output {
+                (&self).$method(other)
+            }
+        }
+    )*};
+}
+
+by_value!(Add add &Dice, Sub sub &Dice, Add add i64, Sub sub i64, Mul mul i64);
+
+impl Add for Dice {
+    type Output = Result<Dice, Error>;
+
+    fn add(self, other: Dice) -> Self::Output {
+        &self + &other
+    }
+}
+
+impl Sub for Dice {
+    type Output = Result<Dice, Error>;
+
+    fn sub(self, other: Dice) -> Self::Output {
+        &self - &other
     }
 }
