@@ -93,7 +93,7 @@ impl Endless {
     pub fn settled(&self, sums: Extent) -> Result<Arc<Followed>, Error> {
         self.decide(super::FRACTION, |followed| {
             Ok(match followed.share(sums) {
-                Overlap::Unknown => Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(0.0)),
+                Overlap::Unknown => Verdict::Recedes(followed.recession_lacking(sums).unwrap_or(0.0)),
                 _ => Verdict::Found(followed.clone()),
             })
         })

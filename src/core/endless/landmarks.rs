@@ -152,7 +152,7 @@ impl Endless {
             {
                 return Ok(Verdict::Found(Model::constant(lowest)));
             } else if followed.doubtful_sums(sums) > 0 {
-                return Ok(Verdict::MayLack(followed.recession_lacking(sums).unwrap_or(0.0)));
+                return Ok(Verdict::Recedes(followed.recession_lacking(sums).unwrap_or(0.0)));
             }
             let table = self.table(followed)?;
             let die = table.die.within(sums.faces());
@@ -186,7 +186,7 @@ impl Endless {
                     .recession_lacking(sums)
                     .filter(|&lack| before.replace(lack).is_none_or(|before| lack < before))
                 {
-                    return Ok(Verdict::MayLack(lack));
+                    return Ok(Verdict::Recedes(lack));
                 }
                 let (Some(digits), Some(doubt)) =
                     (digits, followed.doubt.and_then(|doubt| doubt.overlap(sums)))

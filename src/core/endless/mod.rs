@@ -25,7 +25,7 @@ use super::table::extent::Extent;
 use super::table::outcome::{Outcome, Table};
 use super::table::outline::Surveyed;
 use super::table::survey::Survey;
-use super::table::{self, Evaluated, Evaluator, FIRST_DEPTH, Notes};
+use super::table::{self, Aim, Evaluated, Evaluator, FIRST_DEPTH, Notes};
 
 pub const FRACTION: &str = "an exact fraction";
 /// A search that shows no progress ends at the first depth that takes more than this.
@@ -75,12 +75,15 @@ pub enum Verdict<T> {
     Lacks(f64),
     /// The same, except that the measure may never reach 0. If it stops falling, the search ends.
     MayLack(f64),
+    /// The same again, for how far the doubt has yet to recede to leave an answer exact.
+    Recedes(f64),
 }
 
 impl Endless {
     pub fn new(expression: Arc<Expression>, limits: Limits) -> Result<Self, Error> {
         let outline = Survey::new([]).node(&expression.tree);
-        let deepest = Arc::new(Mutex::new(Followed::new(&expression, outline, FIRST_DEPTH, limits)?));
+        let deepest =
+            Arc::new(Mutex::new(Followed::new(&expression, outline, FIRST_DEPTH, Aim::Bounds, limits)?));
         let endless = Self { expression, outline, limits, deepest };
         // A roll far out may divide by 0, which is better refused than left in the doubt.
         endless.search(|followed| {
@@ -107,10 +110,12 @@ impl Endless {
         // The depth and the lack before this one, and how fast it fell on the way there.
         let (mut last_depth, mut last_lack, mut last_rate) = (0.0, f64::NAN, f64::NAN);
         loop {
-            let (lack, is_sure) = match judge(&followed)? {
+            let verdict = judge(&followed)?;
+            let is_sure = matches!(verdict, Verdict::Lacks(_));
+            let (lack, aim) = match verdict {
                 Verdict::Found(found) => return Ok(Some(found)),
-                Verdict::Lacks(lack) => (lack, true),
-                Verdict::MayLack(lack) => (lack, false),
+                Verdict::Lacks(lack) | Verdict::MayLack(lack) => (lack, Aim::Bounds),
+                Verdict::Recedes(lack) => (lack, Aim::Exactness),
             };
             let depth = followed.depth as f64;
             let rate = (last_lack - lack) / (depth - last_depth);
@@ -127,9 +132,16 @@ impl Endless {
                 return Ok(None);
             };
             (last_depth, last_lack, last_rate) = (depth, lack, rate);
-            followed =
-                Followed::new(&self.expression, self.outline, next.ceil().min(1e18) as u64, self.limits)?;
-            *self.deepest.lock().expect("no holder panics") = followed.clone();
+            followed = Followed::new(
+                &self.expression,
+                self.outline,
+                next.ceil().min(1e18) as u64,
+                aim,
+                self.limits,
+            )?;
+            if aim == Aim::Bounds {
+                *self.deepest.lock().expect("no holder panics") = followed.clone();
+            }
         }
     }
 
@@ -203,10 +215,13 @@ impl Followed {
         expression: &Expression,
         outline: Surveyed,
         depth: u64,
+        aim: Aim,
         limits: Limits,
     ) -> Result<Arc<Self>, Error> {
-        let Evaluated { result: outcome, cost, notes } =
-            table::run(depth, limits, |evaluator| evaluator.evaluate(&expression.tree))?;
+        let Evaluated { result: outcome, cost, notes } = table::run(depth, limits, |evaluator| {
+            evaluator.aim = aim;
+            evaluator.evaluate(&expression.tree)
+        })?;
         Ok(Arc::new(Self {
             depth,
             known: outcome.clone().into_known().map(Model::normalised),

@@ -41,10 +41,20 @@ const NODE_NANOS: f64 = 30.0;
 pub struct Evaluator<'a> {
     /// How many explosions of a pool are followed.
     depth: u64,
+    pub aim: Aim,
     work: Budget,
     scope: Vec<Named<'a>>,
     remembered: VecDeque<Remembered>,
     notes: Notes,
+}
+
+/// What the depth is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// Every roll that is counted brings the bounds closer.
+    Bounds,
+    /// Only sums that lie below the doubt are of use.
+    Exactness,
 }
 
 /// What an evaluation has found out about the rolls in doubt.
@@ -85,8 +95,14 @@ pub fn rehearse<'a, T>(
     job: impl FnOnce(&mut Evaluator<'a>) -> Result<T, Error>,
 ) -> Result<Evaluated<Option<T>>, Error> {
     let work = Budget::new(limits, allowance);
-    let mut evaluator =
-        Evaluator { depth, work, scope: Vec::new(), remembered: VecDeque::new(), notes: Notes::default() };
+    let mut evaluator = Evaluator {
+        depth,
+        aim: Aim::Bounds,
+        work,
+        scope: Vec::new(),
+        remembered: VecDeque::new(),
+        notes: Notes::default(),
+    };
     let (result, is_sketch) = (job(&mut evaluator), evaluator.work.is_sketching());
     let result = match result {
         // A sketch has values that the true table may not.

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 
 use num_bigint::BigUint;
 
-use super::Evaluator;
-use super::extent::Extent;
+use super::extent::{Extent, OPEN};
 use super::faces::{self, Overlay, Stretch, face};
 use super::outcome::{Outcome, Table};
 use super::work::Size;
+use super::{Aim, Evaluator};
 use crate::core::cost::{Cost, units};
 use crate::core::error::Error;
 use crate::core::model::die::{Die, Run};
@@ -77,16 +77,26 @@ impl Evaluator<'_> {
             right.doubt.map(|doubt| operation.extent(left.extent(), doubt)),
         ]);
         let known = left.known_extent().zip(right.known_extent());
-        let extent = known.map_or(Extent::at(0), |(left, right)| operation.extent(left, right));
+        let mut extent = known.map_or(Extent::at(0), |(left, right)| operation.extent(left, right));
         let pieces = if operation == Pairwise::Product {
             left.values()
         } else {
             left.values().min(PIECES * left.runs())
         };
+        let mut pairs = pieces * right.values();
+        // Of the products of positive numbers, about n · ln n are at most n.
+        let are_positive = operation == Pairwise::Product && left.extent().low > 0 && right.extent().low > 0;
+        let most = doubt
+            .filter(|doubt| self.aim == Aim::Exactness && are_positive && doubt.high == OPEN)
+            .map(|doubt| doubt.low);
+        if let Some(most) = most {
+            extent.high = most.clamp(extent.low, extent.high);
+            pairs = pairs.min(most as f64 * ((most as f64).ln() + 1.0));
+        }
         let size = Size {
             extent,
             values: left.values() * right.values(),
-            runs: pieces * right.values(),
+            runs: pairs,
             words: left.words() + right.words(),
         };
         let pair = 2.0 * units::SPARSE_TERM + units::product(left.words(), right.words());
@@ -94,7 +104,8 @@ impl Evaluator<'_> {
             .step(Cost::time(size.runs * pair), size, || {
                 let mut results = Overlay::default();
                 for (value, weight) in faces::values(&right.die).take_while(|_| known.is_some()) {
-                    for run in left.die.runs() {
+                    let highest = most.map_or(OPEN, |most| most / i128::from(value));
+                    for run in left.die.within(Extent::new(-OPEN, highest).faces()).runs() {
                         operation.add(&mut results, Run { weight: &run.weight * weight, ..*run }, value);
                     }
                 }

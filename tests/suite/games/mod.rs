@@ -128,6 +128,17 @@ fn explosions_that_push_one_way_have_exact_fractions() {
     assert!(checked > 150, "only {checked} trees were checked");
 }
 
+#[test]
+fn a_product_of_endless_rolls_has_exact_fractions_far_out() {
+    // 10007 is prime, so one d20 shows 1, and the other explodes 500 times and shows 7.
+    let product: Dice = "d20!*d20!".parse().unwrap();
+    let rolls = num_bigint::BigUint::from(20u8).pow(502);
+    assert_eq!(
+        Query::new(&product).chance(10_007..=10_007).unwrap().to_string(),
+        format!("1/{}", rolls / 2u8)
+    );
+}
+
 /// The cells of each line, or None where bounds cannot decide within the limits.
 #[track_caller]
 fn cells(tree: &Tree, question: &str) -> Option<Vec<(String, f64)>> {
