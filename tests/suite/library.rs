@@ -63,10 +63,7 @@ fn operators_keep_each_side_whole() {
     assert_eq!(sums(&dice("d20+5>=15") + 10), 10..=11);
     assert_eq!(sums(dice("r=d6; r*r") + dice("r=d2; r")), 2..=38);
     assert_eq!(sums(&dice("d6!") + -1), 0..=i128::MAX);
-    assert_eq!(
-        sums((2..200).try_fold(dice("d1"), |sum, faces| sum + Dice::new(1, faces)?)),
-        199..=199 * 100
-    );
+    assert_eq!(sums((2..200).try_fold(dice("d1"), |sum, faces| sum + Dice::new(1, faces)?)), 199..=199 * 100);
     assert!((&dice("1e18d1000000000000000000") * 11).is_err() && (&dice("d6") - i64::MIN).is_err());
     assert_eq!(Dice::with_weights(1, [(3, 0)]), Err(Error::FacesOutOfRange));
     assert_eq!(Dice::with_faces(1, [i64::MIN]), Err(Error::FacesOutOfRange));

@@ -86,11 +86,20 @@ impl Parser<'_> {
         }
         let dice = self.scanner.text(start..mark);
         let mut readings = vec![format!("({dice})!=")];
-        let place = start..self.scanner.position;
+        let mut place = start..self.scanner.position;
         if self.scanner.sees("=") {
             readings = vec![format!("({dice}!)=")];
         } else if self.amount().is_ok_and(|face| face.is_some()) && !self.scanner.sees_dice() {
             readings.insert(0, format!("{dice}!"));
+        } else if self.scanner.position == place.end
+            && !self.scanner.sees_dice()
+            && self.scanner.word().is_some()
+        {
+            let name = self.scanner.since(place.end);
+            if !self.scanner.sees("(") {
+                place.end = self.scanner.position;
+                readings = vec![format!("{dice}!({name})"), format!("({dice})!={name}")];
+            }
         }
         let reason =
             "!= directly after a roll may explode or compare; d6!5 explodes on 5, and (d6)!=5 compares";

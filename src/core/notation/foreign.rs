@@ -37,6 +37,8 @@ const AFTER_SUCCESSES: [Spelling; 4] = [
     ("cf", &["f"], FAILURES),
 ];
 
+const TIMES: &str = "to multiply, write *, which binds tighter than + and -";
+
 impl Parser<'_> {
     /// Whatever comes after the modifiers of `roll`.
     pub(super) fn check_foreign_modifier(&mut self, roll: &Roll) -> Result<(), Error> {
@@ -135,10 +137,22 @@ impl Parser<'_> {
         if self.scanner.eat_spaced("x ") && matches!(self.scanner.ahead_spaced(), ['0'..='9' | '(' | 'd', ..])
         {
             self.scanner.skip_spaces();
-            return Err(self.scanner.suggesting(end..self.scanner.position, "to multiply, write *", &["*"]));
+            return Err(self.scanner.suggesting(end..self.scanner.position, TIMES, &["*"]));
         }
         self.scanner.position = end;
         Ok(())
+    }
+
+    /// In a rule book, the `x` of `2d6+3 x 10` scales the whole sum, which starts at `start`.
+    pub(super) fn offer_scaled_sum(&self, start: usize, mut error: Error) -> Error {
+        if let Error::Notation { position, reason, suggestions } = &mut error
+            && reason == TIMES
+            && let Some(factor) = self.scanner.text(*position..usize::MAX).trim_start().strip_prefix('x')
+        {
+            let (before, sum) = (self.scanner.text(0..start), self.scanner.text(start..*position));
+            suggestions.insert(0, format!("{before}({sum})*{}", factor.trim()));
+        }
+        error
     }
 
     /// `6x4d6`, `6(4d6)` and `(2d6)ro1`, where `value` is the number or the brackets that were just read.
@@ -155,7 +169,7 @@ impl Parser<'_> {
             }
             (Kind::Bracket(_), ['x', ..]) => {
                 self.scanner.eat_spaced("x");
-                Err(self.scanner.suggesting(end..self.scanner.position, "to multiply, write *", &["*"]))
+                Err(self.scanner.suggesting(end..self.scanner.position, TIMES, &["*"]))
             }
             (Kind::Number(number), ['x' | '(', ..]) => {
                 let is_stat_block = !self.scanner.eat_spaced("x");
@@ -175,7 +189,7 @@ impl Parser<'_> {
                 let mut readings =
                     vec![format!("{number}{}", as_die(inner, text)), format!("{number}*({text})")];
                 if self.seen.rolls == rolls {
-                    return Err(self.scanner.rewriting(end, place, "to multiply, write *", &readings[1..]));
+                    return Err(self.scanner.rewriting(end, place, TIMES, &readings[1..]));
                 }
                 if is_stat_block && self.scanner.at(end) == Some(' ') {
                     reason += "; if the number is only the mean, as in a stat block, leave it out";

@@ -161,7 +161,9 @@ impl<'a> Parser<'a> {
         let first = self.undivided_product()?;
         let mut links = Vec::new();
         while let Some(operator) = self.scanner.eat_one_of(&[("+", Operator::Plus), ("-", Operator::Minus)]) {
-            links.push(Link { operator, operand: self.undivided_product()? });
+            let operand =
+                self.undivided_product().map_err(|error| self.offer_scaled_sum(first.position, error))?;
+            links.push(Link { operator, operand });
         }
         Ok(chain(first, links))
     }

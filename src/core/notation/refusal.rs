@@ -56,7 +56,12 @@ fn mended(error: Error, read: &impl Fn(&str) -> Result<(), Error>, mends: u32) -
 /// The sums that `5d10>=8` may ask about, if `text` is dice, a sign at `position`, and a number.
 pub fn bound_on_total(text: &str, position: usize) -> Option<RangeInclusive<i128>> {
     let mut scanner = Scanner::new(text);
-    parse(&scanner.text(0..position), &[]).ok()?;
+    // In `3<=d6<=5` the sign is one of two, and does not bound the total by itself.
+    if let Kind::Chain(_, links) = parse(&scanner.text(0..position), &[]).ok()?.tree.kind
+        && matches!(links[0].operator, Operator::Compare(_))
+    {
+        return None;
+    }
     scanner.position = position.min(scanner.len());
     let comparison = scanner.eat_one_of(&COMPARISONS)?;
     let number: i128 = scanner.text(scanner.position..scanner.len()).trim().parse::<i64>().ok()?.into();
@@ -153,6 +158,17 @@ impl Parser<'_> {
             let reason = "a name that gives the number of dice stands in brackets";
             let place = start..end.min(start + binding.name.chars().count());
             return self.scanner.suggesting(place, reason, &[format!("({})", binding.name)]);
+        }
+        let (before, rest) = (self.scanner.text(0..start), self.scanner.text(end..usize::MAX));
+        let starts_statement = before.trim_end().is_empty() || before.trim_end().ends_with(';');
+        if starts_statement
+            && rest.trim_start().starts_with('=')
+            && !rest.trim_start().starts_with("==")
+            && !rest.contains('#')
+        {
+            let whole = end + rest.chars().count();
+            let reason = "a name is given a value, but no roll follows; add ; and what is to be counted";
+            return self.scanner.rewriting(start, whole..whole, reason, &[format!("; {written}")]);
         }
         let reason = format!("a name has no value; give it yours first, as {written}=3; does");
         self.scanner.rewriting(start, 0..0, &reason, &[format!("{written}=3; ")])

@@ -26,6 +26,10 @@ fn each_reading_of_a_doubtful_spelling_is_offered() {
         ("d20!>=(2d6)", &["(d20!)>=(2d6)"]),
         ("tn=8; 5d10cs>=tn", &["tn=8; 5d10cs>=(tn)"]),
         ("n=2; nd6", &["n=2; (n)d6"]),
+        ("tn=8; d10!=tn", &["tn=8; d10!(tn)", "tn=8; (d10)!=tn"]),
+        ("r=d6", &["r=d6; r"]),
+        ("2d6+3 x 10", &["(2d6+3)*10", "2d6+3*(10)"]),
+        ("d4+d6 x 10", &["(d4+d6)*10", "d4+d6*10"]),
         ("d6x", &["d6!"]),
         ("d6x>=5", &["d6!>=5"]),
         ("d6xo", &["d6!o"]),
@@ -197,4 +201,10 @@ proptest! {
             Err(other) => prop_assert!(false, "{other}"),
         }
     }
+}
+
+#[test]
+fn half_of_a_chain_of_comparisons_is_no_bound_on_the_total() {
+    let outcome = run("'3<=d6<=5' -t 1");
+    assert!(outcome.status == 2 && !outcome.stderr.contains("--at-most"), "{outcome:?}");
 }
