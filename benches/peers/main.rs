@@ -17,7 +17,7 @@ use std::time::Duration;
 use races::{Check, Race};
 use support::{Measured, Rounds, dice_sum, time_text};
 
-const ROUNDS: Rounds = Rounds { least: 5, patience: Duration::from_secs(4) };
+const ROUNDS: Rounds = Rounds { least: 3, patience: Duration::from_secs(4) };
 
 fn main() {
     if !support::is_benchmark_run() {

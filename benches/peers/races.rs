@@ -72,9 +72,9 @@ pub fn all() -> Vec<Race> {
 
         race("games", "50d100kh25 --all", ICEPOOL, "keep", 100.0),
         race("games", "100d6+100d8+100d20 --all", ICEPOOL, "mixed", 200.0),
-        race("games", "20d10!!kh10 --all -p --at-most 200", ICEPOOL, "explode", 100.0).checked(Check::Nothing),
-        race("games", "(20d6)d20 --all -p", ICEPOOL, "rolled-count", 100.0).checked(Check::Nothing),
-        race("games", ATTACKS, ICEPOOL, "attacks", 100.0).checked(Check::Nothing),
+        race("games", "20d10!!kh10 --all -p --at-most 200", ICEPOOL, "explode", 100.0),
+        race("games", "(20d6)d20 --all -p", ICEPOOL, "rolled-count", 100.0),
+        race("games", ATTACKS, ICEPOOL, "attacks", 100.0),
 
         race("start-up", "-d 30 -f 30 -t 500", TRUE, "", 0.5).checked(Check::Nothing),
     ]
