@@ -47,6 +47,7 @@ fn questions() -> Vec<Question> {
         ask("10000d6", Highest(10_000), None),
         ask("300d100", All, None),
         ask("2d1000000", All, None),
+        ask("d5000000", All, None),
         ask("5000d6", All, PRIME),
         ask("2000000d6", All, PRIME),
         ask("1000000d6", All, Some(1_000_000_000)),
@@ -140,7 +141,7 @@ fn main() {
         "| Kernel | Dice | Sums | Modulus | Estimate | Time | Estimate over time |\n|{}",
         "---|".repeat(7)
     );
-    let (questions, mut ratios) = (questions(), Vec::new());
+    let (questions, mut ratios, mut untested) = (questions(), Vec::new(), Vec::new());
     for kernel in trials::labels().map(|label| label.name).filter(|name| name.contains(word)) {
         let before = ratios.len();
         for question @ Question { dice, sums, modulus } in &questions {
@@ -153,8 +154,9 @@ fn main() {
             );
             ratios.push(ratio);
         }
-        assert!(ratios.len() > before, "no question puts {kernel} to the test");
+        untested.extend((ratios.len() == before).then_some(kernel));
     }
+    assert!(untested.is_empty(), "no question puts these to the test: {untested:?}");
     ratios.sort_by(f64::total_cmp);
     println!(
         "\n{} runs; estimate over time is from {:.2} to {:.2}.",
