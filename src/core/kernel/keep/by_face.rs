@@ -84,16 +84,20 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
     };
     let of_face = |face: f64| {
         let (least, most) =
-            if roll.keep.end == End::Highest { (face, die.highest() as f64) } else { (0.0, face) };
+            if roll.keep.end == End::Highest { (face + 1.0, die.highest() as f64) } else { (0.0, face) };
         let terms =
             |power: f64, more: f64| ((power * most).min(last - more * face) - power * least + 1.0).max(0.0);
-        let dice = kept.min(last / least.max(1.0));
+        // So many dice fit below the last index if each shows `lowest` or more.
+        let fitting = |lowest: f64| if lowest > 0.0 { kept.min(last / lowest) } else { kept };
         let step = |power: f64, more: f64| {
             terms(power, more)
                 * (units::product(power * die_words, more * die_words) + units::addition(kept * die_words))
         };
-        let joining =
-            dice * mean(dice, &|power| (dice - power) * mean(dice - power, &|more| step(power, more)));
+        let given = |power: f64| {
+            let takers = fitting(face).min(kept - power);
+            takers * mean(takers, &|more| step(power, more))
+        };
+        let joining = fitting(least) * mean(fitting(least), &given) + given(0.0);
         let adding = kept
             * mean(kept, &|power| {
                 terms(power, kept - power) * units::product(power * die_words, task.sizes.total)
