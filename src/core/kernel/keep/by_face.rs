@@ -106,7 +106,8 @@ fn cost(roll: KeptRoll, task: &Task) -> Cost {
     };
     let faces = die.value_count() as f64;
     let worst_kept = ways::worst_kept_faces(roll, task.window.last).value_count() as f64;
-    let memory = (kept * (last + 1.0) / 2.0) * units::bytes(kept * die_words)
+    let powers = if roll.keep.end == End::Highest { kept.min(last + 1.0) } else { kept };
+    let memory = (powers * (last + 1.0) / 2.0) * units::bytes(kept * die_words)
         + (last + kept * worst_kept) * units::bytes(task.sizes.total);
     Ways::cost(roll, task)
         + Cost::new(
