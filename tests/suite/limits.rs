@@ -134,6 +134,9 @@ fn few_reachable_sums_cost_little() {
     assert_eq!(answer("10000d6dl1 --at-most 10005 -p"), "4.27637e-7761\n");
     assert_eq!(answer("40d6+40d8+40d10+1000000000*d2 --all").lines().count(), 2 * (200 + 280 + 360 + 1));
     assert!(answer("100d6+100d8+100d10+10000000*d2 --stats").contains("mean\t15001350\n"));
+    // With k dice far out, the other 22 − k make 35 sums each, and one.
+    let rows = answer("22d[1..23,1..19,6,1..36,54043818787] --all").lines().count();
+    assert_eq!(rows, (0..=22).map(|near| 35 * near + 1).sum());
     let squares: Vec<String> = (1..=3000).map(|root| (root * root).to_string()).collect();
     assert!(answer(&format!("2d[{}]kh1 --stats", squares.join(","))).contains("mode\t9000000\n"));
 }

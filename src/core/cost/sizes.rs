@@ -9,6 +9,10 @@ use crate::core::model::die::Run;
 use crate::core::model::pool::Pool;
 use crate::core::model::{Model, Window};
 
+/// A closer bound on so few sums, or on those of more runs than this, is not worth its time.
+const FEW_SUMS: f64 = 1e3;
+const MOST_CLUSTERED_RUNS: usize = 32;
+
 /// Upper bounds on the length of counts, in words.
 #[derive(Clone, Copy, Default)]
 pub struct Sizes {
@@ -130,5 +134,16 @@ pub fn most_sums_of(pool: &Pool, last: u128) -> f64 {
     };
     let by_runs = multisets(kept, runs.len() as f64) * (kept * (widest_run - 1.0) + 1.0);
     let by_faces = multisets(kept, faces as f64);
-    (highest as f64 + 1.0).min(by_runs).min(by_faces)
+    let most = (highest as f64 + 1.0).min(by_runs).min(by_faces);
+    if most < FEW_SUMS || runs.len() > MOST_CLUSTERED_RUNS {
+        return most;
+    }
+    // The same holds for clusters of runs, however wide a gap it takes to part two of them.
+    let by_clusters = |parting: i64| {
+        let clusters = runs.chunk_by(|left, right| right.first - left.last < parting);
+        let widest =
+            clusters.clone().map(|runs| runs[runs.len() - 1].last - runs[0].first).max().unwrap_or(0);
+        multisets(kept, clusters.count() as f64) * (kept * widest as f64 + 1.0)
+    };
+    runs.windows(2).map(|pair| by_clusters(pair[1].first - pair[0].last)).fold(most, f64::min)
 }
