@@ -137,6 +137,12 @@ fn few_reachable_sums_cost_little() {
     // With k dice far out, the other 22 − k make 35 sums each, and one.
     let rows = answer("22d[1..23,1..19,6,1..36,54043818787] --all").lines().count();
     assert_eq!(rows, (0..=22).map(|near| 35 * near + 1).sum());
+    // Every multiple of a million in their range comes with each of the 28 sums of 3d10.
+    let rows = answer("1000000*20d6+2000000*20d3+3000000*5d4+3d10 --all").lines().count();
+    assert_eq!(rows, (100 + 80 + 45 + 1) * 28);
+    assert!(
+        answer("20d[1..6,1000000000]+20d[1..8,1000000000]+9d[1..4,1000000000] --stats").contains("min\t49\n")
+    );
     let squares: Vec<String> = (1..=3000).map(|root| (root * root).to_string()).collect();
     assert!(answer(&format!("2d[{}]kh1 --stats", squares.join(","))).contains("mode\t9000000\n"));
 }

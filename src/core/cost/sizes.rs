@@ -115,7 +115,43 @@ pub fn most_sums(pools: &[Pool], window: Window) -> f64 {
         (span, step) = (span + own_span, alike[0].step.gcd(&step));
         sums = positions(span, step).min(sums * own.min(positions(own_span, alike[0].step)));
     }
-    sums.min(window.len() as f64)
+    let sums = sums.min(window.len() as f64);
+    let runs = || pools.iter().map(|pool| pool.die.runs().len()).sum::<usize>();
+    if sums < FEW_SUMS || pools.len() < 2 || pools.len() > MOST_CLUSTERED_RUNS || runs() > MOST_CLUSTERED_RUNS
+    {
+        return sums;
+    }
+    let scales = pools.iter().flat_map(|pool| [pool.step, last_run_start(pool)]).filter(|&scale| scale > 1);
+    scales.map(|scale| at_two_scales(pools, scale)).fold(sums, f64::min)
+}
+
+fn last_run_start(pool: &Pool) -> u128 {
+    pool.die.runs().last().map_or(0, |run| run.first as u128 * pool.step)
+}
+
+/// Each value is a multiple of `scale` and a rest, so a sum is fixed by the sums of the two. That
+/// shows how far-apart pools overlap each other.
+fn at_two_scales(pools: &[Pool], scale: u128) -> f64 {
+    let nearest = |value: u128| (value + scale / 2) / scale;
+    let rest = |value: u128| value.wrapping_sub(nearest(value) * scale) as i128 as f64;
+    let (mut multiples, mut rests) = (1.0, 1.0);
+    for pool in pools {
+        let (kept, highest) = (pool.kept() as f64, pool.die.highest() as f64);
+        if nearest(pool.step) > 0 {
+            multiples += kept * highest * nearest(pool.step) as f64;
+            rests += kept * highest * rest(pool.step).abs();
+            continue;
+        }
+        let (mut least, mut most) = (0.0, 0.0);
+        for run in pool.die.runs() {
+            let first = rest(run.first as u128 * pool.step);
+            least = first.min(least);
+            most = (first + (run.len() - 1) as f64 * pool.step as f64).max(most);
+        }
+        multiples += kept * nearest(last_run_start(pool)) as f64;
+        rests += kept * (most - least);
+    }
+    multiples * rests
 }
 
 /// At most so many sums of `pool` lie at or below the index `last`.
