@@ -24,6 +24,12 @@ pub fn refusal(request: &Request, dice: &Dice, error: Error) -> Refusal {
         Error::Undecided { .. } if units.contains(&Unit::Fraction) || units.contains(&Unit::Residue) => {
             "ask for a probability (-p) instead".into()
         }
+        Error::PercentileOutOfRange => {
+            let message =
+                "these dice have no largest sum, so no 100th percentile\n  ask for a lower one, such as 99.9";
+            return Refusal { message: message.into(), ..error.into() };
+        }
+        _ if error.is_past_value_limit() => "what would help: smaller numbers".into(),
         Error::PastLimit { .. } | Error::OutOfMemory { .. } => {
             let is_rows = matches!(question, Question::Rows(_));
             let is_landing = matches!(question, Question::Count { event: Event::LandingOn(_), .. });
@@ -45,6 +51,10 @@ pub fn refusal(request: &Request, dice: &Dice, error: Error) -> Refusal {
 
 /// Whether counts were asked for, and would cost less than half as much under a modulus.
 fn modulus_would_help(request: &Request, dice: &Dice) -> bool {
+    // Tables are exact under any modulus, and pricing them again would be long work.
+    if dice.needs_tables() {
+        return false;
+    }
     let nanos = |query: Query| match &request.question {
         Question::Count { event, .. } => Some(event.prepare(&query, &request.forms()).ok()?.cost.nanos),
         Question::Rows(Selection { sums, cumulative }) => {

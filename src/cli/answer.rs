@@ -11,7 +11,7 @@ use super::output::writer::Writer;
 use super::request::{Event, Question, Request};
 use super::status::{self, Refusal, Status};
 use super::{advice, chart, message, rows, stats, unit};
-use crate::core::{Answer, Prepared};
+use crate::core::{Answer, Cost, Prepared};
 use crate::{Error, Query};
 
 pub fn print(request: &Request, out: Stdout) -> Result<Status> {
@@ -31,13 +31,18 @@ pub fn print(request: &Request, out: Stdout) -> Result<Status> {
         }
         Question::Percentile { level, expectation } => {
             return Checked::new(&asker, vec![Column::value("sum")], expectation, out)?.print(
-                |query| query.prepare_percentile(level.clone()),
+                |query| Ok(query.prepare_percentile(level.clone())?.map(Cost::default(), closed)),
                 |&sum| Ok(vec![Cell::Integer(sum)]),
                 |expected, &sum| expected.mismatch_of_sum(sum),
             );
         }
     }
     Ok(Status::Answered)
+}
+
+/// Refuses the open end that is the 100th percentile of exploding dice.
+fn closed(percentile: Result<i128, Error>) -> Result<i128, Error> {
+    if percentile == Ok(i128::MAX) { Err(Error::PercentileOutOfRange) } else { percentile }
 }
 
 /// The count of a request's one roll, with nothing on stderr.

@@ -1,5 +1,7 @@
 //! Puts one question to every roll of a request, with `--explain`, the limits and a progress bar.
 
+use std::time::Instant;
+
 use anyhow::Result;
 
 use super::advice;
@@ -36,9 +38,11 @@ impl<'a> Asker<'a> {
         };
         let limits = if request.settings.no_limit { Limits::Lifted } else { Limits::Enforced };
         let price = |roll: &KeyedDice| {
+            let started = roll.dice.needs_tables().then(|| self.start_tables());
             let prepared = prepare(&request.query(&roll.dice))?;
             if self.explains {
-                self.explain(&roll.dice, prepared.kernel, prepared.cost);
+                let tables = started.map(|started| Cost::time(started.elapsed().as_nanos() as f64));
+                self.explain(&roll.dice, prepared.kernel, prepared.cost, tables);
             }
             limits.check(prepared.cost).map(|()| prepared)
         };
@@ -65,9 +69,21 @@ impl<'a> Asker<'a> {
         Ok(())
     }
 
-    fn explain(&self, dice: &Dice, kernel: Option<Label>, cost: Cost) {
+    /// Each table is priced only once those before it are made, so their length is not known ahead.
+    fn start_tables(&self) -> Instant {
+        self.bar.expect(f64::INFINITY);
+        if self.explains {
+            self.bar.say("tables: these come first, and each is held against the limits in turn");
+        }
+        Instant::now()
+    }
+
+    /// `tables` is the work that preparing the question took.
+    fn explain(&self, dice: &Dice, kernel: Option<Label>, cost: Cost, tables: Option<Cost>) {
+        let cost = cost + tables.unwrap_or_default();
         let method = match kernel {
             Some(Label { name, method }) => format!("{method}\nkernel: {name}"),
+            None if tables.is_some() => "none beyond the tables".into(),
             None => "none, as the answer needs no counting".into(),
         };
         self.bar.say(format_args!(

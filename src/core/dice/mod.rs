@@ -151,6 +151,11 @@ impl Dice {
         ends.unwrap_or_else(|_| Survey::new([]).node(&self.expression.tree).extent).sums()
     }
 
+    /// Whether preparing a question may be long work, on tables or explosions.
+    pub(crate) fn needs_tables(&self) -> bool {
+        self.finite.get().is_none()
+    }
+
     /// Whether all rolls are equally likely, so that they can be counted.
     pub(crate) fn has_counts(&self) -> bool {
         self.expression.has_counts

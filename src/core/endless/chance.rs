@@ -59,9 +59,9 @@ impl Followed {
         let Some(shared) = self.doubt.and_then(|doubt| doubt.overlap(sums)) else {
             return 0;
         };
-        match self.known.as_ref().filter(|_| self.outcome.keeps_stride() && shared.magnitude() < OPEN) {
+        match self.known.as_ref().filter(|_| shared.magnitude() < OPEN) {
             Some(known) => {
-                let steps = |sum: i128| (sum - known.sum_at(0)).div_euclid(known.stride() as i128);
+                let steps = |sum: i128| (sum - known.sum_at(0)).div_euclid(self.stride as i128);
                 steps(shared.high).abs_diff(steps(shared.low - 1))
             }
             None => shared.high.abs_diff(shared.low) + 1,
@@ -109,8 +109,10 @@ impl Endless {
             if followed.notes.ample_depth.is_some() {
                 return Ok(Verdict::Lacks(recession.unwrap_or(0.0)));
             }
-            let count = if spread > 0.0 { BigUint::ZERO } else { self.count(followed, sums)? };
-            Ok(if self.weights(followed)?.tell_apart(&count) {
+            let is_below_one = followed.outcome.passes(sums);
+            let count =
+                if spread > 0.0 && !is_below_one { BigUint::ZERO } else { self.count(followed, sums)? };
+            Ok(if (is_below_one && count > BigUint::ZERO) || self.weights(followed)?.tell_apart(&count) {
                 Verdict::Found(Told::Bounded(self.chance(sums, followed.clone(), count)))
             } else {
                 Verdict::MayLack(recession.unwrap_or(spread))
@@ -123,14 +125,13 @@ impl Endless {
         Chance { endless: self.clone(), sums, latest: Mutex::new(Counted { followed, count }) }
     }
 
-    /// The known rolls that make `sums`, at the greatest depth so far.
-    pub fn count_by_table(&self, sums: Extent) -> Result<(Arc<Followed>, BigUint), Error> {
-        self.decide_by_table("the chance", |followed, _| {
-            Ok(Verdict::Found((followed.clone(), self.count(followed, sums)?)))
-        })
+    /// The greatest depth so far, with its table made.
+    pub fn tabulated(&self) -> Result<Arc<Followed>, Error> {
+        self.decide_by_table("the chance", |followed, _| Ok(Verdict::Found(followed.clone())))
     }
 
-    pub(super) fn count(&self, followed: &Followed, sums: Extent) -> Result<BigUint, Error> {
+    /// The known rolls that make `sums`.
+    pub fn count(&self, followed: &Followed, sums: Extent) -> Result<BigUint, Error> {
         if let Some(table) = followed.table.get() {
             // What the table leaves out lies where the doubt does.
             let left_out = table.doubtful_weight() - &self.weights(followed)?.doubtful;

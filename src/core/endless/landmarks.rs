@@ -11,6 +11,7 @@ use crate::core::arith::rounding::Scaled;
 use crate::core::error::Error;
 use crate::core::model::die::Die;
 use crate::core::model::{MAX_NUMBER, Model};
+use crate::core::table::Aim;
 use crate::core::table::extent::{Extent, OPEN};
 use crate::core::table::faces;
 use crate::core::table::outcome::Table;
@@ -30,7 +31,18 @@ impl Endless {
 
     /// The upper end, once every extent is `turned`.
     fn highest(&self, turned: fn(Extent) -> Extent) -> Result<i128, Error> {
-        let mut before = None;
+        // Where a greater depth would be long work, a lesser one shows whether the end rises.
+        let (deepest, mut before) = (self.deepest(), None);
+        if deepest.is_past_patience() && deepest.doubt.is_some_and(|doubt| turned(doubt).high == OPEN) {
+            let lesser = Followed::new(
+                &self.expression,
+                self.outline,
+                deepest.depth.div_ceil(2),
+                Aim::Bounds,
+                self.limits,
+            )?;
+            before = lesser.outcome.known_extent().map(|known| turned(known).high);
+        }
         self.decide("the smallest or the largest sum", |followed| {
             let Some(known) = followed.outcome.known_extent().map(|known| turned(known).high) else {
                 return Ok(Verdict::Lacks(0.0));
@@ -162,10 +174,14 @@ impl Endless {
         })
     }
 
-    /// Up to `most` of `sums` that are known to be rolled, from the lowest.
+    /// Up to `most` of `sums` that are known to be rolled, from the lowest. A sum that bounds cannot
+    /// tell from an impossible one is left out.
     pub fn first_reached(&self, sums: Extent, most: usize) -> Result<(Arc<Followed>, Vec<i128>), Error> {
         let followed =
-            self.listable(Extent::new(sums.low, sums.high.min(sums.low + most as i128)), Some(0))?;
+            match self.listable(Extent::new(sums.low, sums.high.min(sums.low + most as i128)), Some(0)) {
+                Err(Error::Undecided { .. }) => self.deepest(),
+                followed => followed?,
+            };
         let reached = self.table(&followed)?.die.within(sums.faces());
         let reached = faces::values(&reached).take(most).map(|(sum, _)| sum.into()).collect();
         Ok((followed, reached))

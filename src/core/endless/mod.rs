@@ -35,6 +35,7 @@ const MOST_PATIENT_DEPTH: u64 = 1 << 13;
 const PRICING_NANOS: f64 = 1e6;
 /// The depth grows at most so many times in a step, until progress is seen to be steady.
 const MOST_GROWTH: f64 = 4.0;
+const LEAST_GROWTH: f64 = 1.25;
 
 /// Dice with an explosion, and the deepest that they have been followed. Cheap to clone.
 #[derive(Clone)]
@@ -54,6 +55,8 @@ pub struct Followed {
     /// The weight of all rolls.
     pub total: Arc<Powers>,
     pub doubt: Option<Extent>,
+    /// Any two sums differ by a multiple of this.
+    pub stride: u128,
     notes: Notes,
     weights: OnceLock<Weights>,
     table: OnceLock<Table>,
@@ -121,11 +124,14 @@ impl Endless {
             let rate = (last_lack - lack) / (depth - last_depth);
             let ample = followed.notes.ample_depth.map(|ample| (ample as f64).max(2.0 * depth));
             let next = if rate > 0.0 {
-                let enough = (depth + lack / rate).max(1.25 * depth);
+                let enough = (depth + lack / rate).max(LEAST_GROWTH * depth);
                 let is_steady = (rate / last_rate - 1.0).abs() < 0.1;
                 enough.min(if is_steady { ample.unwrap_or(f64::INFINITY) } else { MOST_GROWTH * depth })
             } else if is_sure && (lack == 0.0 || !last_lack.is_nan()) {
                 ample.unwrap_or(2.0 * depth)
+            } else if is_sure && ample.is_none() && followed.is_past_patience() {
+                // A short step is enough to learn the rate.
+                LEAST_GROWTH * depth
             } else if last_lack.is_nan() || !followed.is_past_patience() {
                 2.0 * depth
             } else {
@@ -222,9 +228,15 @@ impl Followed {
             evaluator.aim = aim;
             evaluator.evaluate(&expression.tree)
         })?;
+        let known = outcome.clone().into_known().map(Model::normalised);
+        let stride = match &known {
+            Some(known) if outcome.keeps_stride() => known.stride(),
+            _ => table::stride::of(&expression.tree),
+        };
         Ok(Arc::new(Self {
             depth,
-            known: outcome.clone().into_known().map(Model::normalised),
+            known,
+            stride,
             total: Arc::new(outcome.clone().take_total().into_iter().collect()),
             doubt: outcome.doubt().map(|doubt| doubt.overlap(outline.extent).unwrap_or(doubt)),
             outcome,
@@ -237,11 +249,6 @@ impl Followed {
 
     fn is_past_patience(&self) -> bool {
         self.depth >= MOST_PATIENT_DEPTH || *self.nanos.lock().expect("no holder panics") > PATIENCE_NANOS
-    }
-
-    /// Any two sums differ by a multiple of this.
-    pub fn stride(&self) -> u128 {
-        self.known.as_ref().filter(|_| self.outcome.keeps_stride()).map_or(1, Model::stride)
     }
 }
 

@@ -28,6 +28,8 @@ use crate::core::stream::Cumulative;
 use crate::core::table::extent::{Extent, OPEN};
 use crate::core::table::moments::Rational;
 
+const USUAL_PLACES: usize = 6;
+
 /// Exploding dice, and the forms in which their chances are wanted.
 #[derive(Clone)]
 pub struct EndlessQuery {
@@ -96,14 +98,14 @@ impl EndlessQuery {
 
     /// One table serves them all.
     pub fn chances(&self, ranges: &[RangeInclusive<i128>]) -> Result<Vec<Answer>, Error> {
-        let chance = |sums| {
-            let Some(sums) = extent(sums) else {
-                return self.exact(Ratio::share(Natural::default(), Arc::default()));
-            };
-            let (followed, count) = self.endless.count_by_table(sums)?;
-            self.complete(sums, &followed, Natural::from(&count))
-        };
         self.endless.closed(Extent::ALL)?;
+        let followed = self.endless.tabulated()?;
+        let chance = |sums| match extent(sums) {
+            Some(sums) => {
+                self.complete(sums, &followed, Natural::from(&self.endless.count(&followed, sums)?))
+            }
+            None => self.exact(Ratio::share(Natural::default(), Arc::default())),
+        };
         ranges.iter().map(chance).collect()
     }
 
@@ -156,12 +158,14 @@ impl EndlessQuery {
     }
 
     pub fn summary(&self, levels: [Scaled; 5]) -> Result<Summary, Error> {
+        // Bounds on the variance need the greatest depth, which then serves all the rest.
+        let [mean, variance] = self.moments()?;
+        variance.places(USUAL_PLACES)?;
         let mut percentiles = [0; 5];
         for (found, level) in percentiles.iter_mut().zip(&levels) {
             *found = self.percentile(level)?;
         }
         let (mode, (min, max)) = (self.endless.mode()?, self.endless.ends()?.sums().into_inner());
-        let [mean, variance] = self.moments()?;
         Ok(Summary { min, max, total: None, mean, variance, mode, percentiles })
     }
 
@@ -194,7 +198,7 @@ impl EndlessQuery {
             return Ok(profile);
         };
         let (stride, reach) =
-            (followed.stride() as i128, self.endless.reach(&followed, asked).unwrap_or(listed));
+            (followed.stride as i128, self.endless.reach(&followed, asked).unwrap_or(listed));
         let aligned =
             |sum: i128| if sum.abs() == OPEN { sum } else { sum - (sum - first).rem_euclid(stride) };
         profile.few_sums = Some(reached).filter(|reached| reached.len() <= most && listed.contains(reach));

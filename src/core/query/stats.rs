@@ -95,7 +95,7 @@ impl Query<'_> {
     }
 
     /// The smallest sum whose chance of "at most" reaches `percent`, which is above 0 and up to 100.
-    /// It is taken as the decimal that it prints as, so 99.9 is exactly that.
+    /// It is taken as the decimal that it prints as, so 99.9 is exactly that. For 100 it is [`Stats::max`].
     ///
     /// ```
     /// use dice_sum::{Dice, Query};

@@ -50,7 +50,7 @@ impl<'a> Evaluator<'a> {
                 Extent::at(die.die.highest())
             }
             None if die.extent().high < OPEN
-                || self.scope.iter().any(|name| name.value.value().is_none()) =>
+                || self.scope.iter().any(|name| name.value.known_extent().is_none()) =>
             {
                 return Err(Stop::InDoubt);
             }

@@ -3,12 +3,14 @@
 //! Sums, scalings and numbers fold into one model. Any other node tabulates its children, combines
 //! their tables, and is then a die like any other.
 
+mod conditions;
 mod counting;
 mod explosion;
 pub mod extent;
 pub mod faces;
 mod mixture;
 pub mod moments;
+mod names;
 mod operators;
 pub mod outcome;
 pub mod outline;
@@ -17,6 +19,7 @@ mod placing;
 mod ranks;
 mod repeat;
 mod roll;
+pub mod stride;
 pub mod survey;
 mod work;
 
@@ -24,7 +27,7 @@ use std::collections::VecDeque;
 
 use super::cost::{Cost, Limits};
 use super::error::Error;
-use super::notation::syntax::{Kind, Node};
+use super::notation::syntax::{Block, Kind, Node};
 use counting::Remembered;
 use extent::Extent;
 use outcome::{Outcome, Table};
@@ -66,10 +69,10 @@ pub struct Notes {
     pub ample_depth: Option<u64>,
 }
 
-/// A name, and its value in the branch at hand: one number, unless it is in doubt.
+/// A name, and its value in the branch at hand: one number, unless it is in doubt or used only once.
 struct Named<'a> {
     name: &'a str,
-    value: Extent,
+    value: Outcome,
 }
 
 /// Why a roll has no outcome of its own.
@@ -136,7 +139,7 @@ impl<'a> Evaluator<'a> {
             Kind::Number(number) => Ok(Outcome::Number((*number).into())),
             Kind::Name(name) => {
                 let named = self.scope.iter().rfind(|named| named.name == name);
-                Ok(Outcome::unknown(named.expect("the parser knows each name").value))
+                Ok(named.expect("the parser knows each name").value.clone())
             }
             Kind::Roll(roll) => Stop::or_unknown(self.roll(roll), || self.survey().node(node).extent),
             Kind::Group(members, selection) => {
@@ -153,14 +156,22 @@ impl<'a> Evaluator<'a> {
             Kind::Call(function, arguments) => self.call(*function, arguments),
             Kind::Block(block) => {
                 let value = self.evaluate(&block.value)?;
+                if names::is_used_once(block) {
+                    return self.in_body(block, value, Self::evaluate);
+                }
                 self.mix(value, |evaluator, value| {
-                    evaluator.scope.push(Named { name: &block.name, value });
-                    let body = evaluator.evaluate(&block.body);
-                    evaluator.scope.pop();
-                    body
+                    evaluator.in_body(block, Outcome::unknown(value), Self::evaluate)
                 })
             }
         }
+    }
+
+    /// Does `job` on the body of `block`, where its name has this `value`.
+    fn in_body<T>(&mut self, block: &'a Block, value: Outcome, job: fn(&mut Self, &'a Node) -> T) -> T {
+        self.scope.push(Named { name: &block.name, value });
+        let result = job(self, &block.body);
+        self.scope.pop();
+        result
     }
 
     pub fn tabulate(&mut self, node: &'a Node) -> Result<Table, Error> {
@@ -174,7 +185,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn survey(&self) -> Survey<'a> {
-        Survey::new(self.scope.iter().map(|named| (named.name, named.value)))
+        Survey::new(self.scope.iter().map(|named| (named.name, named.value.extent())))
     }
 }
 

@@ -11,10 +11,9 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
-use super::extent::Extent;
 use super::faces;
 use super::outcome::{Outcome, Table};
-use super::{Evaluator, Named, Stop};
+use super::{Evaluator, Stop, names};
 use crate::core::cost::Cost;
 use crate::core::error::Error;
 use crate::core::model::Model;
@@ -112,11 +111,12 @@ impl<'a> Evaluator<'a> {
             Kind::Call(Function::If, arguments) => self.mixed_moments(&arguments[0], |evaluator, holds| {
                 evaluator.moments_of(&arguments[2 - holds as usize])
             }),
+            Kind::Block(block) if names::is_used_once(block) => {
+                let value = self.evaluate(&block.value)?;
+                return self.in_body(block, value, Self::moments_of);
+            }
             Kind::Block(block) => self.mixed_moments(&block.value, |evaluator, value| {
-                evaluator.scope.push(Named { name: &block.name, value: Extent::at(value) });
-                let moments = evaluator.moments_of(&block.body);
-                evaluator.scope.pop();
-                moments
+                evaluator.in_body(block, Outcome::Number(value.into()), Self::moments_of)
             }),
             _ => Err(Stop::InDoubt),
         };

@@ -79,10 +79,8 @@ impl<'a> Evaluator<'a> {
                 self.mix(condition, |evaluator, holds| match holds.value() {
                     Some(holds) => evaluator.evaluate(&arguments[2 - holds as usize]),
                     None => {
-                        let mut survey = evaluator.survey();
-                        Ok(Outcome::unknown(
-                            survey.node(&arguments[1]).extent.hull(survey.node(&arguments[2]).extent),
-                        ))
+                        let [_, then, otherwise] = evaluator.survey().branches(arguments);
+                        Ok(Outcome::unknown(then.extent.hull(otherwise.extent)))
                     }
                 })
             }

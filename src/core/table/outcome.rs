@@ -5,7 +5,7 @@
 
 use num_bigint::BigUint;
 
-use super::extent::Extent;
+use super::extent::{Extent, OPEN};
 use super::faces::{self, Overlay};
 use crate::core::arith::powers::{Power, log2};
 use crate::core::model::die::Die;
@@ -27,7 +27,8 @@ pub struct Partial {
     /// The weight of all rolls, which is more than theirs.
     pub total: Vec<Power>,
     pub doubt: Extent,
-    /// Whether the doubtful sums keep to the stride of the known ones.
+    /// Whether this is a sum of plainly exploding pools and finite rolls. Then the doubtful sums keep
+    /// to the stride of the known ones, and truly go on without end where `doubt` is open.
     pub keeps_stride: bool,
 }
 
@@ -50,6 +51,13 @@ impl Outcome {
 
     pub fn keeps_stride(&self) -> bool {
         !matches!(self, Self::Partial(Partial { keeps_stride: false, .. }))
+    }
+
+    /// Whether some roll is sure to lie beyond `sums`, however far out.
+    pub fn passes(&self, sums: Extent) -> bool {
+        let passes_above = |doubt: Extent, sums: Extent| doubt.high == OPEN && sums.high < OPEN;
+        self.keeps_stride()
+            && self.doubt().is_some_and(|doubt| passes_above(doubt, sums) || passes_above(-doubt, -sums))
     }
 
     pub fn doubt(&self) -> Option<Extent> {

@@ -1,5 +1,6 @@
 //! What can be told of an expression's values without working any table out.
 
+use super::conditions::{Fact, Linear};
 use super::extent::{Extent, OPEN};
 use super::outline::{Growth, Surveyed};
 use super::ranks::{Alike, Ranks};
@@ -16,22 +17,27 @@ const MOST_PARTED_NAMES: u32 = 3;
 
 pub struct Survey<'a> {
     scope: Vec<(&'a str, Surveyed)>,
+    /// From the conditions around the node at hand.
+    facts: Vec<Fact>,
     parted_names: u32,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(scope: impl IntoIterator<Item = (&'a str, Extent)>) -> Self {
-        Self { scope: scope.into_iter().map(|(name, value)| (name, value.into())).collect(), parted_names: 0 }
+        Self {
+            scope: scope.into_iter().map(|(name, value)| (name, value.into())).collect(),
+            facts: Vec::new(),
+            parted_names: 0,
+        }
     }
 
     pub fn node(&mut self, node: &'a Node) -> Surveyed {
         match &node.kind {
             Kind::Number(number) => Extent::at(*number).into(),
-            Kind::Name(name) => self
-                .scope
-                .iter()
-                .rfind(|(bound, _)| bound == name)
-                .map_or(Extent::ALL.into(), |named| named.1),
+            Kind::Name(name) => {
+                let named = self.place(name).map_or(Extent::ALL.into(), |place| self.scope[place].1);
+                self.narrowed(named, self.linear(node).as_ref())
+            }
             Kind::Roll(roll) => {
                 let count = self.node(&roll.count);
                 self.roll(roll, count)
@@ -47,15 +53,52 @@ impl<'a> Survey<'a> {
             Kind::Bracket(inner) => self.node(inner),
             Kind::Negated(inner) => Surveyed::from(Extent::at(-1)).apply(Operator::Times, self.node(inner)),
             Kind::Chain(first, links) => {
-                let first = self.node(first);
-                links.iter().fold(first, |left, link| left.apply(link.operator, self.node(&link.operand)))
+                let mut sum = self.linear(first);
+                links.iter().fold(self.node(first), |left, link| {
+                    sum = sum.take().and_then(|sum| sum.linked(link, &|name| self.place(name)));
+                    let right = self.node(&link.operand);
+                    self.narrowed(left.apply(link.operator, right), sum.as_ref())
+                })
             }
             Kind::Call(function, arguments) => {
-                let arguments: Vec<Surveyed> = arguments.iter().map(|argument| self.node(argument)).collect();
+                let arguments: Vec<Surveyed> = match function {
+                    Function::If => self.branches(arguments).into(),
+                    _ => arguments.iter().map(|argument| self.node(argument)).collect(),
+                };
                 Surveyed::of_parts(call(*function, &arguments), &arguments)
             }
             Kind::Block(block) => self.block(block),
         }
+    }
+
+    /// The condition of an `if`, and each branch as far as it is taken.
+    pub fn branches(&mut self, arguments: &'a [Node]) -> [Surveyed; 3] {
+        let [then, otherwise] = [(true, &arguments[1]), (false, &arguments[2])].map(|(verdict, branch)| {
+            let before = self.facts.len();
+            self.facts.extend(Fact::of(&arguments[0], verdict, &|name| self.place(name)));
+            let branch = self.node(branch);
+            self.facts.truncate(before);
+            branch
+        });
+        [self.node(&arguments[0]), then, otherwise]
+    }
+
+    fn place(&self, name: &str) -> Option<usize> {
+        self.scope.iter().rposition(|(bound, _)| *bound == name)
+    }
+
+    /// None where no fact could tell anything of it.
+    fn linear(&self, node: &Node) -> Option<Linear> {
+        if self.facts.is_empty() { None } else { Linear::of(node, &|name| self.place(name)) }
+    }
+
+    /// If nothing is left of `value`, its branch is never taken, and any extent will do.
+    fn narrowed(&self, value: Surveyed, sum: Option<&Linear>) -> Surveyed {
+        let bounds = self.facts.iter().filter_map(|fact| fact.bound(sum?));
+        let clamp = |extent: Extent, Extent { low, high }| {
+            Extent::new(extent.low.clamp(low, high), extent.high.clamp(low, high))
+        };
+        Surveyed { extent: bounds.fold(value.extent, clamp), ..value }
     }
 
     fn block(&mut self, block: &'a Block) -> Surveyed {

@@ -16,6 +16,7 @@ use crate::core::model::die::Run;
 
 /// A table's faces are held while it is built, and again as runs.
 const COPIES: f64 = 2.0;
+const VALUE_LIMIT: &str = "10^18";
 
 pub struct Budget {
     pub spent: Cost,
@@ -84,5 +85,12 @@ pub fn check_values(extent: Extent) -> Result<(), Error> {
         return Ok(());
     }
     let estimate = format!("a table of values as large as {:.0e}", extent.magnitude() as f64);
-    Err(Error::PastLimit { estimate, limit: "10^18".into() })
+    Err(Error::PastLimit { estimate, limit: VALUE_LIMIT.into() })
+}
+
+impl Error {
+    /// Whether this is the limit on a table's values, which cannot be lifted.
+    pub(crate) fn is_past_value_limit(&self) -> bool {
+        matches!(self, Self::PastLimit { limit, .. } if limit == VALUE_LIMIT)
+    }
 }

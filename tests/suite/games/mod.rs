@@ -1,5 +1,7 @@
 //! The notation of games, against an oracle that goes through the rolls.
 
+mod names;
+mod open_ends;
 mod refusals;
 mod trees;
 
