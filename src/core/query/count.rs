@@ -6,10 +6,23 @@ use super::{Answer, Event, Figure, Form, Prepared, Query, Subject};
 use crate::core::arith::count::Count;
 use crate::core::arith::ratio::Ratio;
 use crate::core::arith::rounding::Rounded;
+use crate::core::dice::Dice;
 use crate::core::error::Error;
 
+impl Dice {
+    /// The number of all rolls. It fails for dice that have no counts, and past the limits of a [`Query`].
+    ///
+    /// ```
+    /// assert_eq!("2d6+d4".parse::<dice_sum::Dice>()?.rolls()?, 144);
+    /// # Ok::<(), dice_sum::Error>(())
+    /// ```
+    pub fn rolls(&self) -> Result<Count, Error> {
+        Query::new(self).count(..)
+    }
+}
+
 impl Query<'_> {
-    /// The number of rolls whose sum lies in a range; 0 if none can. `count(..)` is that of all rolls.
+    /// The number of rolls whose sum lies in a range; 0 if none can.
     ///
     /// ```
     /// use dice_sum::{Dice, Query};
