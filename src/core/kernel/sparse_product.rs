@@ -23,14 +23,23 @@ pub fn plan(task: &Task) -> Option<Plan<Counts>> {
     }
     let Window { first, last } = task.window;
     Some(operand::plan(task)?.then(cost(task), move |operands, progress| {
-        let mut product = Polynomial::one();
-        for (done, operand) in operands.iter().enumerate() {
-            let factor = power(operand, last);
-            product = if done == 0 { factor } else { product.times(&factor, last) };
-            progress.report(done as u128 + 1, operands.len() as u128);
-        }
+        let mut done = 0;
+        let mut counted = |operand| {
+            done += 1;
+            progress.report(done, operands.len() as u128 + 1);
+            power(operand, last)
+        };
+        let times = |left: Polynomial, right: Polynomial| left.times(&right, last);
+        let scales = operands.chunk_by(|left, right| share_a_scale(&left.pool, &right.pool));
+        let products = scales.filter_map(|scale| scale.iter().map(&mut counted).reduce(times));
+        let product = products.reduce(times).unwrap_or_else(Polynomial::one);
         Counts::of_terms(product.into_terms(), first)
     }))
+}
+
+/// Pools of one scale overlap each other, so their product is short, and is taken first.
+fn share_a_scale(left: &Pool, right: &Pool) -> bool {
+    right.step <= left.span()
 }
 
 /// Whether multiplying the dice out beats a recurrence, which has a term for each lone face.
@@ -52,24 +61,35 @@ fn power(operand: &Operand, last: u128) -> Polynomial {
 
 fn cost(task: &Task) -> Cost {
     let (pools, below) = (task.model.pools(), Window::up_to(task.window.last));
-    let (longest, all_terms) = (task.sizes.peak(below), most_sums(pools, below));
-    let mut cost =
-        (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.most_sums());
-    let (mut terms, mut words) = (1.0, 0.0);
-    for (position, pool) in pools.iter().enumerate() {
-        let (own_terms, own_words) =
-            (most_sums_of(pool, below.last), Sizes::of(&pools[position..=position]).total);
-        let pair = units::SPARSE_TERM + units::product(longest.min(words), longest.min(own_words));
-        cost = cost.then(power_cost(pool, below.last)) + Cost::time(terms * own_terms * pair);
+    let longest = task.sizes.peak(below);
+    let scales = || pools.chunk_by(share_a_scale);
+    let powers = pools.iter().map(|pool| power_cost(pool, below.last)).fold(Cost::default(), Cost::then);
+    let within: f64 = scales().map(|scale| joining(scale, scale.chunks(1), below, longest)).sum();
+    powers
+        + Cost::time(within + joining(pools, scales(), below, longest))
+        + (units::conversion(task.words()) + Cost::time(units::STREAMED_ROW)).repeated(task.most_sums())
+        + Cost::scattered(2.0 * most_sums(pools, below) * units::term_bytes(longest))
+}
+
+/// Multiplying the polynomials of `parts`, which make up `pools`, one after another.
+fn joining<'a>(pools: &[Pool], parts: impl Iterator<Item = &'a [Pool]>, below: Window, longest: f64) -> f64 {
+    let all_terms = most_sums(pools, below);
+    let (mut nanos, mut terms, mut words, mut joined) = (0.0, 1.0, 0.0, 0);
+    for part in parts {
+        let (own_terms, own_words) = (most_sums(part, below), Sizes::of(part).total);
+        nanos += terms
+            * own_terms
+            * (units::SPARSE_TERM + units::product(longest.min(words), longest.min(own_words)));
         words += own_words;
+        joined += part.len();
         // Joining the estimate at every pool would take quadratic time.
-        terms = if position < POOLS_JOINED {
-            most_sums(&pools[..=position], below)
+        terms = if joined < POOLS_JOINED {
+            most_sums(&pools[..joined], below)
         } else {
             all_terms.min(terms * own_terms)
         };
     }
-    cost + Cost::scattered(2.0 * all_terms * units::term_bytes(longest))
+    nanos
 }
 
 fn power_cost(pool: &Pool, last: u128) -> Cost {
