@@ -27,8 +27,8 @@ fn counts<R: Ring>(ring: &R, task: &Task, progress: &Progress) -> Vec<R::Element
         reached = cells.min(reached + span);
         for n in (step..reached).rev() {
             let (below, from_n) = counts.split_at_mut(n);
-            for face in 1..=span.min(n) / step {
-                ring.add(&mut from_n[0], &below[n - face * step]);
+            for one_face_down in below[n.saturating_sub(span)..].rchunks_exact(step) {
+                ring.add(&mut from_n[0], &one_face_down[0]);
             }
         }
     }
