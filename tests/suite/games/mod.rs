@@ -2,6 +2,7 @@
 
 mod names;
 mod open_ends;
+mod oracle;
 mod refusals;
 mod trees;
 
@@ -10,7 +11,8 @@ use std::ops::RangeInclusive;
 use dice_sum::{Dice, Error, Query, Ratio};
 
 use crate::support::run;
-use trees::{Chances, Explosions, Grower, Tree, Trouble};
+use oracle::{Chances, Trouble};
+use trees::{Explosions, Grower, Tree};
 
 /// What the oracle leaves out, and its floats lose, is far less than this.
 const TOLERANCE: f64 = 1e-8;
