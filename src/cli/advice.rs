@@ -1,9 +1,10 @@
 //! Adds to the core's refusals what would help, in the terms of the command line.
 
 use super::message;
-use super::request::{Event, Question, Request, Selection};
+use super::request::{Question, Request, Selection};
 use super::status::Refusal;
 use super::unit::Unit;
+use crate::core::EventKind;
 use crate::{Dice, Error, Method, Modulus, Query};
 
 pub fn refusal(request: &Request, dice: &Dice, error: Error) -> Refusal {
@@ -32,7 +33,7 @@ pub fn refusal(request: &Request, dice: &Dice, error: Error) -> Refusal {
         _ if error.is_past_value_limit() => "what would help: smaller numbers".into(),
         Error::PastLimit { .. } | Error::OutOfMemory { .. } => {
             let is_rows = matches!(question, Question::Rows(_));
-            let is_landing = matches!(question, Question::Count { event: Event::LandingOn(_), .. });
+            let is_landing = matches!(question, Question::Count { event: EventKind::LandingOn(_), .. });
             let remedies = [
                 (settings.method != Method::Auto).then_some("--method auto"),
                 modulus_would_help(request, dice).then_some("a modulus (-m 1e9+7)"),

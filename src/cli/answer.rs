@@ -8,10 +8,10 @@ use super::lineup::KeyedDice;
 use super::output::stdout::Stdout;
 use super::output::table::{Cell, Column, TableKind};
 use super::output::writer::Writer;
-use super::request::{Event, Question, Request};
+use super::request::{Question, Request};
 use super::status::{self, Refusal, Status};
 use super::{advice, chart, message, rows, stats, unit};
-use crate::core::{Answer, Cost, Prepared};
+use crate::core::{Answer, Cost, EventKind, Prepared};
 use crate::{Error, Query};
 
 pub fn print(request: &Request, out: Stdout) -> Result<Status> {
@@ -46,7 +46,7 @@ fn closed(percentile: Result<i128, Error>) -> Result<i128, Error> {
 }
 
 /// The count of a request's one roll, with nothing on stderr.
-pub fn count(request: &Request, event: &Event) -> Result<Answer, Refusal> {
+pub fn count(request: &Request, event: &EventKind) -> Result<Answer, Refusal> {
     let dice = &request.lineup.rolls[0].dice;
     let query = request.query(dice);
     let answer = event.prepare(&query, &request.forms()).and_then(|prepared| query.run(prepared));

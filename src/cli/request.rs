@@ -11,8 +11,8 @@ use super::output::table::{Column, Table, TableKind};
 use super::output::writer::Writer;
 use super::status::Refusal;
 use super::unit::{Precision, Unit};
-use crate::core::{Answer, Form, Prepared, Scaled};
-use crate::{Cumulative, Dice, Error, Method, Modulus, Query};
+use crate::core::{EventKind, Form, Scaled};
+use crate::{Cumulative, Dice, Method, Modulus, Query};
 
 pub const DEFAULT_FACES: u64 = 6;
 
@@ -57,27 +57,11 @@ impl Request {
 }
 
 pub enum Question {
-    Count { event: Event, expectation: Option<Expectation> },
+    Count { event: EventKind, expectation: Option<Expectation> },
     Percentile { level: Scaled, expectation: Option<Expectation> },
     Rows(Selection),
     Chart(Selection),
     Stats,
-}
-
-/// What is counted.
-pub enum Event {
-    SumIn(RangeInclusive<i128>),
-    /// The running total of repeated rolls is ever this.
-    LandingOn(i128),
-}
-
-impl Event {
-    pub fn prepare(&self, query: &Query, forms: &[Form]) -> Result<Prepared<Answer>, Error> {
-        match self {
-            Self::SumIn(sums) => query.prepare_count(sums.clone(), forms),
-            Self::LandingOn(total) => query.prepare_landing(*total, forms),
-        }
-    }
 }
 
 pub struct Selection {

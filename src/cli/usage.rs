@@ -6,10 +6,11 @@ use super::expect::Expectation;
 use super::lineup::Lineup;
 use super::message::excerpt;
 use super::output::Format;
-use super::request::{self, Batch, DEFAULT_FACES, Event, Invocation, Question, Request, Selection, Settings};
+use super::request::{self, Batch, DEFAULT_FACES, Invocation, Question, Request, Selection, Settings};
 use super::status::Refusal;
 use super::unit::{Precision, Unit};
 use crate::Dice;
+use crate::core::EventKind;
 
 const DEFAULT_DIGITS: usize = 6;
 
@@ -116,8 +117,8 @@ fn question(args: &Args, first_unit: Unit) -> Result<Question, Refusal> {
         let expectation = expectation.transpose().map_err(|slip| slip.at("--expect"))?;
         match (&args.percentile, args.land_on) {
             (Some(level), _) => Question::Percentile { level: level.clone(), expectation },
-            (_, Some(total)) => Question::Count { event: Event::LandingOn(total), expectation },
-            _ => Question::Count { event: Event::SumIn(sums), expectation },
+            (_, Some(total)) => Question::Count { event: EventKind::LandingOn(total), expectation },
+            _ => Question::Count { event: EventKind::SumIn(sums), expectation },
         }
     })
 }

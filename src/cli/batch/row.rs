@@ -11,9 +11,10 @@ use crate::cli::expression;
 use crate::cli::lineup::Lineup;
 use crate::cli::message::excerpt;
 use crate::cli::number::{self, NumberError};
-use crate::cli::request::{self, Batch, Event, Question, Request};
+use crate::cli::request::{self, Batch, Question, Request};
 use crate::cli::status::Refusal;
 use crate::cli::unit::Unit;
+use crate::core::EventKind;
 
 pub struct QuestionRow<'a> {
     /// Empty if the row has none.
@@ -48,7 +49,7 @@ impl QuestionRow<'_> {
         Ok(Request {
             lineup: Lineup::alone(dice),
             question: Question::Count {
-                event: Event::SumIn(self.sums()?),
+                event: EventKind::SumIn(self.sums()?),
                 expectation: expectation.transpose().map_err(|slip| self.refuse(Field::Expect, slip))?,
             },
             units: vec![unit],

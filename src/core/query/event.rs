@@ -1,6 +1,6 @@
 //! What a single answer is about.
 
-use std::ops::RangeBounds;
+use std::ops::{RangeBounds, RangeInclusive};
 
 use super::{Answer, Form, Prepared, Query, inclusive};
 use crate::core::error::Error;
@@ -25,36 +25,41 @@ impl<E: sealed::Event> Event for E {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LandOn(pub i128);
 
+/// Any [`Event`], as one type.
+pub enum EventKind {
+    SumIn(RangeInclusive<i128>),
+    LandingOn(i128),
+}
+
 mod sealed {
-    use std::ops::RangeInclusive;
-
-    pub enum Kind {
-        Sums(RangeInclusive<i128>),
-        Landing(i128),
-    }
-
     pub trait Event {
-        fn kind(self) -> Kind;
+        fn kind(self) -> super::EventKind;
     }
 }
 
 impl<R: RangeBounds<i128>> sealed::Event for R {
-    fn kind(self) -> sealed::Kind {
-        sealed::Kind::Sums(inclusive(self))
+    fn kind(self) -> EventKind {
+        EventKind::SumIn(inclusive(self))
     }
 }
 
 impl sealed::Event for LandOn {
-    fn kind(self) -> sealed::Kind {
-        sealed::Kind::Landing(self.0)
+    fn kind(self) -> EventKind {
+        EventKind::LandingOn(self.0)
+    }
+}
+
+impl EventKind {
+    pub(crate) fn prepare(&self, query: &Query, forms: &[Form]) -> Result<Prepared<Answer>, Error> {
+        match self {
+            Self::SumIn(sums) => query.prepare_count(sums.clone(), forms),
+            Self::LandingOn(total) => query.prepare_landing(*total, forms),
+        }
     }
 }
 
 impl Query<'_> {
     pub(super) fn prepare(&self, event: impl Event, form: Form) -> Result<Prepared<Answer>, Error> {
-        match event.kind() {
-            sealed::Kind::Sums(sums) => self.prepare_count(sums, &[form]),
-            sealed::Kind::Landing(total) => self.prepare_landing(total, &[form]),
-        }
+        event.kind().prepare(self, &[form])
     }
 }

@@ -23,7 +23,7 @@ use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::sync::Arc;
 
 pub use answer::{Answer, Figure, Form};
-pub use event::{Event, LandOn};
+pub use event::{Event, EventKind, LandOn};
 pub use profile::Profile;
 pub use rows::{Cuts, Listing, Row, RowSink, Rows, WordRows};
 pub use stats::{Stats, Summary};
