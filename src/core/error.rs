@@ -69,7 +69,8 @@ pub enum Error {
     #[error("a percentile must be above 0, and 100 at most")]
     PercentileOutOfRange,
 
-    /// The estimated work, memory or output is past a limit. No work has been done.
+    /// The estimated work, memory or output is past a limit. Only the tables and explosions
+    /// that the estimate needed have been worked out.
     #[error("this would take {estimate}, and the limit is {limit}")]
     #[non_exhaustive]
     PastLimit {
