@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::message::{excerpt, for_shell};
 use super::status::Refusal;
-use crate::core::plain_twin;
+use crate::core::{plain_twin, split_comment};
 
 /// An expression, and the `# comment` that names it.
 #[derive(Clone, Copy)]
@@ -15,13 +15,7 @@ pub struct Commented<'a> {
 
 impl<'a> Commented<'a> {
     pub fn of(word: &'a str) -> Self {
-        let mut in_label = false;
-        let starts_the_comment = |character| {
-            let character = plain_twin(character);
-            in_label = character == '[' || (in_label && character != ']');
-            character == '#' && !in_label
-        };
-        let (expression, comment) = word.split_once(starts_the_comment).unwrap_or((word, ""));
+        let (expression, comment) = split_comment(word);
         Self { expression, comment: comment.trim() }
     }
 

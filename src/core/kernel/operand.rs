@@ -48,7 +48,7 @@ pub fn plan(task: &Task) -> Option<Plan<Vec<Operand>>> {
         let counting = task.kept_prices.get_or(key, || roll.stream().cost.read_whole());
         let term = units::conversion(roll.words()).nanos + units::SPARSE_TERM;
         let holding = Cost::new(roll.most_sums() * term, roll.most_sums() * units::term_bytes(roll.words()));
-        Plan::new(counting + holding, move |progress| roll.stream().run(progress).into_polynomial(1))
+        Plan::new(counting + holding, move |progress| roll.stream().run(progress).into_polynomial())
     };
     let model = task.model.clone();
     let kept_rolls = Plan::all(model.pools().iter().filter(|pool| pool.keep.is_some()).map(count));

@@ -16,13 +16,8 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(given: &'a str) -> Self {
-        let mut in_label = false;
-        let before_comment = |character: &char| {
-            in_label = *character == '[' || (in_label && *character != ']');
-            in_label || *character != '#'
-        };
         let mut characters = Vec::with_capacity(given.len());
-        characters.extend(given.chars().map(plain_twin).take_while(before_comment));
+        characters.extend(split_comment(given).0.chars().map(plain_twin));
         Self { given, characters, position: 0 }
     }
 
@@ -187,6 +182,17 @@ impl<'a> Scanner<'a> {
             replacements.iter().map(|replacement| splice(replacement.as_ref()).trim().into()).collect();
         Error::Notation { position, reason: reason.into(), suggestions }
     }
+}
+
+/// The text before and after the first `#` that is not in a label.
+pub fn split_comment(text: &str) -> (&str, &str) {
+    let mut in_label = false;
+    let starts_the_comment = |character| {
+        let character = plain_twin(character);
+        in_label = character == '[' || (in_label && character != ']');
+        character == '#' && !in_label
+    };
+    text.split_once(starts_the_comment).unwrap_or((text, ""))
 }
 
 fn starts_dice(text: &[char]) -> bool {

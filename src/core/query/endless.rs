@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
 use super::distribution::Distribution;
 use super::rows::{AnswerRow, Cuts};
@@ -18,6 +17,7 @@ use crate::core::arith::modulus::Modulus;
 use crate::core::arith::natural::Natural;
 use crate::core::arith::powers::Power;
 use crate::core::arith::ratio::Ratio;
+use crate::core::arith::ring::Residues;
 use crate::core::arith::rounding::Scaled;
 use crate::core::cost::{Cost, Plan};
 use crate::core::endless::{Endless, Followed, Moment, Overlap, Told};
@@ -92,7 +92,7 @@ impl EndlessQuery {
             return Ok(Answer::Exact(chance));
         };
         let Fraction { numerator, denominator } = Fraction::in_lowest_terms(chance.magnitude());
-        let residue = (denominator.view().to_biguint() % modulus.get()).to_u128().unwrap_or_default();
+        let residue = Residues::new(modulus).reduce(denominator.view()).into();
         Ok(Answer::reduced(numerator, modulus, modulus.inverse(residue)?))
     }
 

@@ -127,9 +127,9 @@ impl Counts {
         sum.into_natural()
     }
 
-    /// The sum of count · x^(`step` · index).
-    pub fn into_polynomial(mut self, step: u128) -> Polynomial {
-        let next = || self.next().map(|entry| Monomial::new(entry.index * step, entry.count.to_biguint()));
+    /// The sum of count · x^index.
+    pub fn into_polynomial(mut self) -> Polynomial {
+        let next = || self.next().map(|entry| Monomial::new(entry.index, entry.count.to_biguint()));
         std::iter::from_fn(next).collect()
     }
 }

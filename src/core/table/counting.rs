@@ -7,7 +7,7 @@ use super::extent::{Extent, OPEN};
 use super::faces::{self, face};
 use super::outcome::{self, Outcome, Table};
 use super::work::{self, Size};
-use crate::core::arith::powers::{Powers, log2};
+use crate::core::arith::powers::Powers;
 use crate::core::cost::{Cost, Plan, units};
 use crate::core::error::Error;
 use crate::core::kernel::Task;
@@ -78,7 +78,7 @@ impl Evaluator<'_> {
 
     /// In a sketch, only its length is right.
     pub fn multiplied(&mut self, powers: &Powers) -> Result<BigUint, Error> {
-        let bits: f64 = powers.factors().iter().map(|power| log2(&power.base) * power.exponent as f64).sum();
+        let bits = powers.bits();
         self.work.charge(Cost::new(units::product_tree(bits / 64.0), units::bytes(bits / 16.0)))?;
         Ok(if self.work.is_sketching() { BigUint::ONE << bits as u64 } else { powers.to_biguint() })
     }

@@ -88,7 +88,7 @@ impl Arithmetic for Residues {
     type Cell = u64;
 
     fn cell(&self, count: NaturalRef) -> u64 {
-        count.to_u128().expect("a residue fits a word") as u64
+        count.to_word()
     }
 
     fn add_product(&self, sum: &mut u64, left: &u64, right: &u64) {
