@@ -43,7 +43,8 @@ pub struct Stats {
     pub min: i128,
     /// The largest sum; `i128::MAX` if there is none.
     pub max: i128,
-    /// The number of all rolls; 0 for dice that have no counts, or if it has over ten million digits.
+    /// The number of all rolls; 0 for dice that have no counts, or if writing it out would be past the
+    /// limits, as it is for a billion d6.
     pub total: Count,
     /// The mean.
     pub mean: Ratio,
@@ -88,7 +89,7 @@ impl Query<'_> {
         let Summary { min, max, total, mean, variance, mode, percentiles } =
             self.run(self.prepare_summary()?)?;
         let [p5, p25, median, p75, p95] = percentiles;
-        let total = total.filter(|total| !total.is_too_long_to_write());
+        let total = total.filter(|total| units::written_powers(total.bits() / 64.0).is_within_limits());
         let total = Count(total.map(|total| total.digits().to_natural()).unwrap_or_default());
         let (mean, variance) = (exact_or_rounded(mean)?, exact_or_rounded(variance)?);
         Ok(Stats { min, max, total, mean, variance, mode, p5, p25, median, p75, p95 })
