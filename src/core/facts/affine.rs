@@ -18,7 +18,8 @@ pub struct Affine {
     rest: Extent,
 }
 
-/// What the condition of an `if` implies in one branch: Σ slope · name lies in `within`.
+/// What is implied in one branch of a `case`: Σ slope · name lies in `within`.
+#[derive(Clone)]
 pub struct Constraint {
     slopes: BTreeMap<usize, i128>,
     within: Extent,

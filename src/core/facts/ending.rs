@@ -83,9 +83,7 @@ pub(super) fn step(value: &Number, name: NameId) -> Number {
     let holds_name = |term: &&mut Link| term.operator == Operator::Plus && term.operand.uses_any(&[name]);
     match value.kind() {
         Kind::Name(own) if *own == name => Number::constant(0),
-        Kind::If(condition, branches) => {
-            Kind::If(condition.clone(), branches.each_ref().map(|branch| step(branch, name))).into()
-        }
+        Kind::Case(case) => Kind::Case(case.map_branches(|branch| step(branch, name))).into(),
         Kind::Chain(_, links) if matches!(links[0].operator, Operator::Max | Operator::Min) => {
             value.map_children(|operand, _| step(operand, name))
         }
@@ -124,7 +122,9 @@ fn with_named_rolls(node: &Number, state: &[NameId], rolls: &mut Vec<Definition>
             rolls.push(Definition { binder: Binder::Name(name), value: node.clone() });
             Kind::Name(name).into()
         }
-        Kind::Chain(..) | Kind::If(..) => node.map_children(|child, _| with_named_rolls(child, state, rolls)),
+        Kind::Chain(..) | Kind::Case(_) => {
+            node.map_children(|child, _| with_named_rolls(child, state, rolls))
+        }
         _ => node.clone(),
     }
 }
@@ -149,9 +149,7 @@ fn progress(round: &Number, advancing: &[(NameId, Operator)]) -> Number {
             Number::sum(steps.collect())
         }
         Kind::Let(definition, body) => Kind::Let(definition.clone(), progress(body, advancing)).into(),
-        Kind::If(condition, branches) => {
-            Kind::If(condition.clone(), branches.each_ref().map(|branch| progress(branch, advancing))).into()
-        }
+        Kind::Case(case) => Kind::Case(case.map_branches(|branch| progress(branch, advancing))).into(),
         _ => {
             let again = round.terms().into_iter().flatten().find(|term| term.operand.traits().goes_again);
             progress(&again.expect("it goes again").operand, advancing)

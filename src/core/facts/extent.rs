@@ -52,7 +52,7 @@ impl Extent {
 
     /// `None` for an empty range.
     pub fn of_sums(sums: &RangeInclusive<i128>) -> Option<Self> {
-        (!sums.is_empty()).then(|| Self::new(*sums.start(), *sums.end()))
+        (!sums.is_empty()).then(|| sums.clone().into())
     }
 
     /// The value, if the interval holds exactly one.
@@ -190,6 +190,13 @@ impl Extent {
     fn at_corners(self, other: Self, operation: impl Fn(i128, i128) -> Self) -> Self {
         let along = |end: i128| operation(end, other.low).hull(operation(end, other.high));
         along(self.low).hull(along(self.high))
+    }
+}
+
+/// The range must not be empty.
+impl From<RangeInclusive<i128>> for Extent {
+    fn from(values: RangeInclusive<i128>) -> Self {
+        Self::new(*values.start(), *values.end())
     }
 }
 

@@ -38,6 +38,11 @@ impl Growth {
         Self { scale: self.scale + other.scale, degree: self.degree.max(other.degree), ..self.after(other) }
     }
 
+    /// The bound for one of two rolls, chosen by a third whose rarity is left out.
+    pub fn or(self, other: Self) -> Self {
+        Self { rarity: self.rarity.max(other.rarity), ..self.plus(other) }
+    }
+
     /// The bound for a product. By Cauchy–Schwarz, its p-norm is at most the product of the 2p-norms.
     pub fn times(self, other: Self) -> Self {
         let degree = self.degree + other.degree;

@@ -8,6 +8,7 @@
 //! are not, so the body of a definition is analysed again for each witness of the name.
 
 mod affine;
+mod case;
 mod ending;
 pub mod extent;
 mod growth;

@@ -8,7 +8,7 @@ use super::pool::PoolFacts;
 use super::risks::{Fault, NextValue, Risk, Risks};
 use super::{Extent, Facts, Growth, Selected, ending};
 use crate::core::tree::{
-    Argument, Assignment, Binder, Definition, Kind, Link, NameId, Number, Operator, Selection, Site,
+    Argument, Assignment, Binder, Definition, Kind, NameId, Number, Operator, Selection, Site,
 };
 
 /// A name's values beyond ±`FAR_OUT` are analysed separately, which shows that `r*(r<9)` is bounded.
@@ -87,7 +87,7 @@ impl<'a> Pass<'a> {
                 }
                 self.apply(left, link.operator, right)
             }),
-            Kind::If(condition, branches) => self.branches(condition, branches),
+            Kind::Case(case) => self.branches(case),
             Kind::Let(definition, body) => match definition.value.kind() {
                 Kind::Joint(pools, sums) => self.joint(pools, sums, |pass| pass.node(body)),
                 _ => self.definition(definition, body),
@@ -219,62 +219,6 @@ impl<'a> Pass<'a> {
             Extent { high: ..=0, .. } => Facts { growth: right.growth.after(left.growth), ..right },
             _ => left.zip(&right, Extent::larger, left.lattice.or(right.lattice), growth),
         }
-    }
-
-    /// The facts of a condition, and the constraints that follow if it is 0, and if it is 1.
-    fn condition(&mut self, node: &Number) -> (Facts, [Vec<Constraint>; 2]) {
-        let Kind::Chain(first, links) = node.kind() else { return (self.node(node), Default::default()) };
-        match &links[..] {
-            [Link { operator: Operator::Compare(comparison), operand, .. }] => {
-                let (left, right) = (self.node(first), self.node(operand));
-                let difference = self.apply(left, Operator::Minus, right);
-                let constraints = |holds: bool| {
-                    let signs = [Extent::at_most(-1), Extent::at(0), Extent::at_least(1)].into_iter();
-                    let signs = signs.filter(|sign| comparison.holds(sign.low.cmp(&0)) == holds);
-                    let signs = Extent::hull_of(signs.map(|sign| sign.overlap(difference.extent)));
-                    let known = difference.form.clone().zip(signs);
-                    Vec::from_iter(known.map(|(form, signs)| form.constraint(signs)))
-                };
-                let verdict = difference.map(|difference| difference.compared(*comparison, Extent::at(0)));
-                (verdict, [false, true].map(constraints))
-            }
-            // Every side of an `or` that fails is 0, and every side of an `and` that holds is 1.
-            [Link { operator: operator @ (Operator::Max | Operator::Min), .. }, ..] => {
-                let (value, (mut all, mut constraints)) =
-                    (usize::from(*operator == Operator::Min), self.condition(first));
-                constraints[1 - value].clear();
-                for link in links {
-                    let (side, mut more) = self.condition(&link.operand);
-                    constraints[value].append(&mut more[value]);
-                    all = self.apply(all, *operator, side);
-                }
-                (all, constraints)
-            }
-            _ => (self.node(node), Default::default()),
-        }
-    }
-
-    fn branches(&mut self, condition: &Number, branches: &[Number; 2]) -> Facts {
-        let (condition, mut constraints) = self.condition(condition);
-        let mut branch = |holds: bool| {
-            let outer = self.constraints.len();
-            self.constraints.append(&mut constraints[usize::from(holds)]);
-            let branch = self.node(&branches[usize::from(holds)]);
-            self.constraints.truncate(outer);
-            Facts { growth: branch.growth.after(condition.growth), ..branch }
-        };
-        if let Some(holds) = condition.extent.value() {
-            return branch(holds == 1);
-        }
-        let (then, otherwise) = (branch(true), branch(false));
-        let taken = |verdict: Extent| match verdict.value() {
-            Some(1) => then.witnesses,
-            Some(_) => otherwise.witnesses,
-            None => [0, 1].map(|side| then.witnesses[side].hull(otherwise.witnesses[side])),
-        };
-        let witnesses = condition.witnesses.into_iter().chain([condition.extent]).flat_map(taken);
-        let (lattice, growth) = (then.lattice.or(otherwise.lattice), then.growth.plus(otherwise.growth));
-        Facts::new(then.extent.hull(otherwise.extent), witnesses, lattice, growth)
     }
 
     fn definition(&mut self, Definition { binder, value }: &Definition, body: &Number) -> Facts {

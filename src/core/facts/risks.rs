@@ -17,6 +17,7 @@ pub enum Fault {
     NegativeKeep,
     TooManyDropped,
     EmptySets,
+    NoBranch,
     EndlessExplosion,
     EndlessLoop,
     /// A loop reaches a state that was not explored, from which anything may happen.
@@ -77,6 +78,7 @@ impl From<Risk> for Error {
             Fault::NegativeKeep => "the number to keep or drop is negative",
             Fault::TooManyDropped => "more dice are dropped than rolled",
             Fault::EmptySets => "the size of a set is below 1",
+            Fault::NoBranch => "the case has no branch for its roll",
             Fault::EndlessExplosion => "the die explodes for ever",
             Fault::EndlessLoop => "the loop never ends",
             Fault::UnknownState => "the loop reaches a state in which it fails or never ends",

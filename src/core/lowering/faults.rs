@@ -9,10 +9,10 @@ use super::{Lowering, fault};
 use crate::core::arith::Floats;
 use crate::core::cost::Cost;
 use crate::core::error::Error;
-use crate::core::facts::Extent;
 use crate::core::facts::risks::{Fault, NextValue, Risk, Risks};
+use crate::core::facts::{Extent, Facts};
 use crate::core::table::{Observed, Table};
-use crate::core::tree::{Binder, Definition, Kind, Link, Loop, NameId, Number, Role};
+use crate::core::tree::{Binder, Case, Definition, Kind, Link, Loop, NameId, Number, Role};
 
 /// The time to find the risks of one node.
 const NODE_NANOS: f64 = 300.0;
@@ -122,7 +122,7 @@ impl FaultSearch<'_> {
             Kind::Chain(first, links) => {
                 links.iter().try_fold(self.node(first)?, |risk, link| Ok(risk.or(self.link(link)?)))
             }
-            Kind::If(condition, branches) => self.branches(condition, branches),
+            Kind::Case(case) => self.branches(case),
             Kind::Let(definition, body) => self.definition(definition, body),
             Kind::Roll(_) | Kind::Read(..) | Kind::Joint(..) => self.dice(node),
             Kind::Again(_) => {
@@ -150,12 +150,29 @@ impl FaultSearch<'_> {
         Ok(risk.or(may_be_zero.then_some(Risk { site: *site, fault: Fault::ZeroDivisor })))
     }
 
-    fn branches(&self, condition: &Number, branches: &[Number; 2]) -> Finding {
-        let (mut risk, table) = (self.node(condition)?, self.table(condition)?);
-        for (holds, branch) in (0..).zip(branches) {
-            if table.within(Extent::at(holds)).next().is_some() {
+    fn branches(&self, case: &Case) -> Finding {
+        let mut risk = self.node(&case.subject)?;
+        let table = self
+            .lowering
+            .step(self.lowering.section(case)?)?
+            .in_floats(Extent::ALL, self.lowering.budget())?;
+        let subject = table.doubt.as_ref().map(|_| self.lowering.facts(&case.subject));
+        for section in table.shape().hull.sums() {
+            let (is_known, here) = (table.within(Extent::at(section)).next().is_some(), Extent::at(section));
+            let may_be_rolled =
+                |subject: &Facts| subject.possible(case.keys.values(section as usize).into()).is_some();
+            let is_doubtful = table.doubt.as_ref().is_some_and(|doubt| doubt.extent.contains(here))
+                && subject.as_ref().is_some_and(may_be_rolled);
+            let Some(branch) = case.branch(section as usize) else {
+                risk =
+                    risk.or(
+                        (is_known || is_doubtful).then_some(Risk { site: case.site, fault: Fault::NoBranch })
+                    );
+                continue;
+            };
+            if is_known {
                 risk = risk.or(self.node(branch)?);
-            } else if table.doubt.is_some() {
+            } else if is_doubtful {
                 // The branch may never be taken, so a fault in it is only a risk.
                 risk = risk.or(match (Self { is_in_doubt: true, ..self.clone() }).node(branch) {
                     Err(fault @ Error::Notation { .. }) => Some(self.risk(branch)?.ok_or(fault)?),

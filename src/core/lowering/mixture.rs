@@ -1,8 +1,11 @@
-//! Mixtures: one roll, the *decider*, chooses what is rolled next. It is a name, a condition or a number of
-//! dice.
+//! Mixtures: one roll, the *decider*, chooses what is rolled next. It is a name, the section of a `case` or a
+//! number of dice.
 //!
 //! Each value of the decider has a branch, which is lowered on demand. The branches' tables are weighted by
 //! those values and added over a common denominator. The cost is estimated from a sample of the branches.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Depth, Lowered, Lowering, fault};
 use crate::core::arith::{Arithmetic, Power, Weights};
@@ -34,12 +37,11 @@ struct Mixture {
     hull: Extent,
     /// The time to lower one branch, excluding any tables computed on the way.
     branch_nanos: f64,
-    /// In ascending order of value. A sample for the doubtful values comes last.
-    samples: Vec<Sample>,
+    /// By the decider's value, in ascending order. A sample for the doubtful values comes last.
+    samples: IndexMap<Extent, Sample, FxBuildHasher>,
 }
 
 struct Sample {
-    value: Extent,
     /// A number or a table.
     branch: Lowered,
     /// The time that lowering the branch drew from the budget.
@@ -51,11 +53,11 @@ struct Sample {
 
 /// What is known of a mixture's branches before any is lowered.
 pub(super) struct Outlook {
-    hull: Extent,
-    nodes: usize,
-    most_samples: usize,
+    pub hull: Extent,
+    pub nodes: usize,
+    pub most_samples: usize,
     /// If the decider is a joint: the number of the outcome that represents all doubtful outcomes.
-    doubtful: Option<i64>,
+    pub doubtful: Option<i64>,
 }
 
 impl Lowering {
@@ -70,7 +72,7 @@ impl Lowering {
         // The hull costs a pass over the tree, and only a keep at `Depth::Beyond` uses it.
         let needs_hull = matches!(self.depth, Depth::Beyond { .. }) && !matches!(value, Lowered::Number(_));
         let hull = if needs_hull { self.facts(node).extent } else { Extent::ALL };
-        let (mut outlook, body) = (self.outlook(hull, body.traits().size), body.clone());
+        let (mut outlook, body) = (self.outlook(hull, body.traits().size_of_path), body.clone());
         if let Binder::Outcome(_) = binder {
             let outcomes = self.step(value)?;
             (outlook.doubtful, value) = (self.doubtful_outcome(&outcomes), Lowered::Table(outcomes));
@@ -97,36 +99,6 @@ impl Lowering {
         } else {
             Ok(value)
         }
-    }
-
-    /// Lowers an `if`. `node` is the whole.
-    pub(super) fn branches(
-        &self,
-        node: &Number,
-        condition: &Number,
-        branches: &[Number; 2],
-    ) -> Result<Lowered, Error> {
-        let condition = self.lower(condition)?;
-        let (shape, branch) = (condition.shape(), |holds: i128| self.lower(&branches[holds as usize]));
-        if let Some(holds) = shape.hull.value() {
-            return Ok(branch(holds)?.beside(condition));
-        } else if condition.is_unknown() {
-            return Ok(Lowered::unknown(Extent::ALL));
-        }
-        // An error in a branch is reported only if the branch can be taken.
-        let branches = [0, 1].map(branch);
-        let hull = match &branches {
-            [Ok(otherwise), Ok(then)] if shape.doubt.is_none() => {
-                then.shape().hull.hull(otherwise.shape().hull)
-            }
-            _ => self.facts(node).extent,
-        };
-        self.mix(condition, Outlook { hull, nodes: 0, most_samples: 2, doubtful: None }, move |_, holds| {
-            match holds.value() {
-                Some(holds) => branches[holds as usize].clone(),
-                None => Ok(Lowered::unknown(hull)),
-            }
-        })
     }
 
     /// The mixture of `pool(n)` over each value n of `count`. `extent` bounds the sums for a range of n.
@@ -168,7 +140,7 @@ impl Lowering {
         let (decider, lowering) = (self.step(decider)?, self.for_branches());
         let branch_nanos = BRANCH_NANOS + outlook.nodes as f64 * NODE_NANOS;
         let (branches, hull) = (Box::new(branches), outlook.hull);
-        let mut mixture = Mixture { lowering, branches, hull, branch_nanos, samples: Vec::new() };
+        let mut mixture = Mixture { lowering, branches, hull, branch_nanos, samples: IndexMap::default() };
         let values = sampled_values(&decider, outlook.most_samples);
         let doubtful = decider.shape().doubt.or(outlook.doubtful.map(Extent::at));
         for (place, &value) in values.iter().chain(&doubtful).enumerate() {
@@ -182,7 +154,7 @@ impl Lowering {
             let is_typical =
                 place < values.len() && (values.len() < 3 || (place > 0 && place + 1 < values.len()));
             let drawn_nanos = self.budget().spent().nanos - before;
-            mixture.samples.push(Sample { value, branch, drawn_nanos, is_typical });
+            mixture.samples.insert(value, Sample { branch, drawn_nanos, is_typical });
         }
         self.operation(mixture, vec![decider]).map(Lowered::Table)
     }
@@ -194,6 +166,8 @@ pub fn sampled_values(decider: &Step, most: usize) -> Vec<Extent> {
     let (Some(known), samples) = (decider.shape().known, decider.samples()) else { return Vec::new() };
     if !samples.is_empty() {
         return samples.into_iter().map(Extent::at).collect();
+    } else if let Some(table) = decider.made().filter(|_| decider.size().values <= most as f64) {
+        return table.values().map(|(value, _)| Extent::at(value)).collect();
     }
     let last = decider.made().map_or(known.len(), |_| decider.size().values) - 1.0;
     let place =
@@ -216,7 +190,7 @@ pub fn sampled_values(decider: &Step, most: usize) -> Vec<Extent> {
 impl Mixture {
     /// Lowers the branch for `value` to a number or a table.
     fn branch(&self, value: Extent) -> Result<Lowered, Error> {
-        if let Some(sample) = self.samples.iter().find(|sample| sample.value == value) {
+        if let Some(sample) = self.samples.get(&value) {
             return Ok(sample.branch.clone());
         }
         match (self.branches)(&self.lowering, value)? {
@@ -244,20 +218,23 @@ fn size(branch: &Lowered) -> Size {
 impl Describe for Mixture {
     fn shape(&self, _: &[Size]) -> Shape {
         let over = |part: fn(Shape) -> Option<Extent>| {
-            Extent::hull_of(self.samples.iter().map(|sample| part(sample.branch.shape())))
+            Extent::hull_of(self.samples.values().map(|sample| part(sample.branch.shape())))
         };
         Shape { hull: self.hull, known: over(|shape| shape.known), doubt: over(|shape| shape.doubt) }
     }
 
     fn price(&self, inputs: &[Size], _: Extent, arithmetic: Arithmetic) -> Price {
-        let typical = self.samples.iter().filter(|sample| sample.is_typical).count();
-        let others =
-            self.samples.iter().filter(|sample| !sample.is_typical && sample.value.value().is_some()).count();
+        let typical = self.samples.values().filter(|sample| sample.is_typical).count();
+        let others = self
+            .samples
+            .iter()
+            .filter(|(value, sample)| !sample.is_typical && value.value().is_some())
+            .count();
         let stands_for = (inputs[0].values - others as f64).max(0.0) / typical.max(1) as f64;
-        let words = self.samples.iter().map(|sample| size(&sample.branch).words).fold(0.0, f64::max)
+        let words = self.samples.values().map(|sample| size(&sample.branch).words).fold(0.0, f64::max)
             + inputs[0].words;
         let mut price = Price { words, ..Price::default() };
-        for Sample { branch, drawn_nanos, is_typical, .. } in &self.samples {
+        for Sample { branch, drawn_nanos, is_typical, .. } in self.samples.values() {
             let (size, times) = (size(branch), if *is_typical { stands_for } else { 1.0 });
             let table =
                 if let Lowered::Table(step) = branch { step.cost(arithmetic) } else { Cost::default() };
@@ -274,7 +251,7 @@ impl Describe for Mixture {
     /// values of the constant branches after it. Empty if that table supplies no samples.
     fn samples(&self, _: &[Size]) -> Vec<i64> {
         let mut numbers = Vec::new();
-        for sample in self.samples.iter().rev() {
+        for sample in self.samples.values().rev() {
             match &sample.branch {
                 Lowered::Table(step) => {
                     let samples = step.samples();
@@ -289,8 +266,11 @@ impl Describe for Mixture {
     /// In an expression that has counts, all branches have the same number of rolls, so only the first is
     /// asked.
     fn rolls(&self, inputs: &[Step]) -> Option<Vec<Power>> {
-        let branch =
-            if let Lowered::Table(step) = &self.samples.first()?.branch { step.rolls()? } else { Vec::new() };
+        let branch = if let Lowered::Table(step) = &self.samples.first()?.1.branch {
+            step.rolls()?
+        } else {
+            Vec::new()
+        };
         Some([inputs[0].rolls()?, branch].concat())
     }
 }

@@ -5,6 +5,7 @@
 //! whole numbers, and then serves as a die. A large one waits until the whole question has been priced, and
 //! is then made in the cheapest kind of weight that answers it.
 
+mod case;
 mod explosion;
 mod faults;
 mod loops;
@@ -130,7 +131,7 @@ impl Lowering {
         Ok(match node.kind() {
             Kind::Constant(_) | Kind::Name(_) => self.lower(node)?,
             Kind::Chain(first, links) => self.chain(first, links)?,
-            Kind::If(condition, branches) => self.branches(node, condition, branches)?,
+            Kind::Case(case) => self.branches(node, case)?,
             Kind::Let(definition, body) => self.definition(node, definition, body)?,
             Kind::Roll(roll) => self.roll(roll)?,
             Kind::Read(pools, readings) => self.read(pools, readings)?,

@@ -77,10 +77,11 @@ impl Lowering {
                 let both = self.of_die(roll)?.and(self.planned(&roll.count)?);
                 Ok(both.and_then(Cost::time(STEP_NANOS), |(die, count)| Ok(die.repeated(count))))
             }
-            Kind::If(condition, branches) => {
-                let branches = branches.clone();
-                self.mixed(node, self.lower(condition)?, move |lowering, holds| {
-                    lowering.planned(&branches[holds as usize])
+            Kind::Case(case) => {
+                let whole = node.clone();
+                self.mixed(node, self.section(case)?, move |lowering, section| {
+                    let Kind::Case(case) = whole.kind() else { unreachable!("it is the same node") };
+                    lowering.planned(case.branch(section as usize).ok_or(Stop::InDoubt)?)
                 })
             }
             Kind::Loop(looping) => {

@@ -86,6 +86,8 @@ impl Parser<'_> {
             return Ok(Node { position, kind: Syntax::Call(function, arguments) });
         } else if let Some(pattern) = self.pattern(position, &word)? {
             return Ok(pattern);
+        } else if word == "case" && self.scanner.ahead_spaced().starts_with(&['(']) {
+            return self.case(position);
         } else if word == "loop" && self.scanner.ahead_spaced().starts_with(&['(']) {
             return self.looping(position);
         } else if word == "again" && self.loop_scope.is_some() {
@@ -112,12 +114,12 @@ impl Parser<'_> {
                 }
                 Ok(vec![dividend, divisor])
             }
-            Function::If => {
-                self.has_counts = false;
+            Function::If | Function::Not => {
+                self.has_counts &= function == Function::Not;
                 let outer = std::mem::replace(&mut self.in_condition, true);
                 let mut arguments = vec![self.block()?];
                 self.in_condition = outer;
-                self.check_condition(&arguments[0])?;
+                self.check_condition(function, &arguments[0])?;
                 if self.scanner.eat_spaced(",") {
                     arguments.extend(self.list()?);
                 }

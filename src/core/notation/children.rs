@@ -12,6 +12,9 @@ impl Node {
                 [&**first].into_iter().chain(links.iter().map(|link| &link.operand)).collect()
             }
             Syntax::Call(_, arguments) | Syntax::Group(arguments) => arguments.iter().collect(),
+            Syntax::Case(case) => {
+                [&case.subject].into_iter().chain(case.arms.iter().map(|arm| &arm.value)).collect()
+            }
             Syntax::Block(block) => vec![&block.value, &block.body],
             Syntax::Loop(looping) => vec![&looping.body],
             Syntax::Again(values) => values.iter().map(|set| &set.value).collect(),

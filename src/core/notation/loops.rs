@@ -4,7 +4,7 @@ use super::parser::Parser;
 use super::syntax::{Function, NewValue, Node, Operator, Syntax, WrittenLoop};
 use crate::core::error::Error;
 
-const MISPLACED: &str = "again must be the value of the loop's block, a branch of an if, or one added term of a sum, as in 1+again";
+const MISPLACED: &str = "again must be the value of the loop's block, a branch of an if or a case, or one added term of a sum, as in 1+again";
 
 impl Parser<'_> {
     /// Parses the brackets of the loop at `position`.
@@ -85,7 +85,7 @@ impl Parser<'_> {
             Syntax::Again(_) if !is_allowed => return Err(self.scanner.error(node.position, MISPLACED)),
             Syntax::Again(values) => set.extend(values),
             Syntax::Bracket(_) => allowed[0] = true,
-            Syntax::Block(_) | Syntax::Call(Function::If, _) => allowed[1..].fill(true),
+            Syntax::Block(_) | Syntax::Case(_) | Syntax::Call(Function::If, _) => allowed[1..].fill(true),
             Syntax::Chain(_, links) if links[0].operator.is_additive() => {
                 if let Some(term) = children.iter().position(|term| term.goes_again()) {
                     allowed[term] = term == 0 || links[term - 1].operator == Operator::Plus;

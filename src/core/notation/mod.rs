@@ -3,6 +3,7 @@
 //! The grammar is in `docs/notation.md`. Nothing here evaluates a roll.
 
 mod atoms;
+mod case;
 mod children;
 mod hints;
 mod loops;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 
 use super::syntax::{
-    Comparison, Extra, FaceStyle, Faces, Function, Inner, Item, NewValue, Node, Operator, PoolCall,
+    Arm, Comparison, Extra, FaceStyle, Faces, Function, Inner, Item, NewValue, Node, Operator, PoolCall,
     PoolFunction, Reroll, Scoring, Selection, SuccessTests, Syntax, Test, WrittenLink, WrittenRoll,
 };
 use super::weights::{self, FaceChance, chance_text};
@@ -33,11 +33,24 @@ impl Display for Node {
             Syntax::Call(function, arguments) => {
                 write!(out, "{}({})", function.name(), with_commas(arguments))
             }
+            Syntax::Case(case) => write!(out, "case({},{})", case.subject, with_commas(&case.arms)),
             Syntax::Block(block) => write!(out, "{}={}; {}", block.name, block.value, block.body),
             Syntax::Loop(looping) => write!(out, "loop({})", looping.body),
             Syntax::Again(values) if values.is_empty() => write!(out, "again"),
             Syntax::Again(values) => write!(out, "again({})", with_commas(values)),
         }
+    }
+}
+
+impl Display for Arm {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        match self.key.clone().map(RangeInclusive::into_inner) {
+            None => write!(out, "else"),
+            Some((i128::MIN, last)) => write!(out, "..{last}"),
+            Some((first, i128::MAX)) => write!(out, "{first}.."),
+            Some((first, last)) => write!(out, "{}", range(first..=last)),
+        }?;
+        write!(out, ":{}", self.value)
     }
 }
 
@@ -114,6 +127,7 @@ impl Function {
             Self::Abs => "abs",
             Self::Mod => "mod",
             Self::If => "if",
+            Self::Not => "not",
             Self::Floor => "floor",
             Self::Ceil => "ceil",
         }
@@ -202,7 +216,7 @@ impl Display for Test<Inner> {
     }
 }
 
-fn range(faces: RangeInclusive<i64>) -> impl Display {
+fn range(faces: RangeInclusive<impl Display + PartialEq>) -> impl Display {
     let (first, last) = faces.into_inner();
     fmt::from_fn(
         move |out| if first == last { write!(out, "{first}") } else { write!(out, "{first}..{last}") },

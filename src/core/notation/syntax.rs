@@ -1,7 +1,9 @@
 //! The syntax tree of a dice expression.
 
+use std::ops::RangeInclusive;
+
 pub use crate::core::tree::{
-    Clamp, Comparison, Explosion, Extra, Faces, Item, Operator, Reroll, Roll, Scoring, Selection, Site,
+    Clamp, Comparison, Explosion, Extra, Faces, Item, Keys, Operator, Reroll, Roll, Scoring, Selection, Site,
     SuccessTests, Test,
 };
 
@@ -32,10 +34,27 @@ pub enum Syntax {
     /// deep. `and` is [`Operator::Min`], and `or` is [`Operator::Max`].
     Chain(Box<Node>, Vec<WrittenLink>),
     Call(Function, Vec<Node>),
+    Case(Box<WrittenCase>),
     Block(Box<Block>),
     Loop(Box<WrittenLoop>),
     /// Starts the next round of the nearest loop, with these new values of its state.
     Again(Vec<NewValue>),
+}
+
+/// `case(subject, key: value, ...)`.
+#[derive(Clone)]
+pub struct WrittenCase {
+    pub subject: Node,
+    pub arms: Vec<Arm>,
+    pub keys: Keys,
+}
+
+#[derive(Clone)]
+pub struct Arm {
+    pub position: usize,
+    /// `None` for `else`. An open range reaches the end of `i128`.
+    pub key: Option<RangeInclusive<i128>>,
+    pub value: Node,
 }
 
 /// `loop(body)`.
@@ -90,6 +109,7 @@ pub enum Function {
     Abs,
     Mod,
     If,
+    Not,
     /// The arguments are a dividend and a divisor.
     Floor,
     /// The arguments are a dividend and a divisor.
@@ -119,8 +139,8 @@ impl Operator {
 }
 
 impl Function {
-    pub const ALL: [Self; 7] =
-        [Self::Max, Self::Min, Self::Abs, Self::Mod, Self::If, Self::Floor, Self::Ceil];
+    pub const ALL: [Self; 8] =
+        [Self::Max, Self::Min, Self::Abs, Self::Mod, Self::If, Self::Not, Self::Floor, Self::Ceil];
 }
 
 impl Node {
@@ -151,9 +171,12 @@ impl Node {
         }
     }
 
-    /// Whether the outermost operation of the result is a comparison, `and` or `or`.
+    /// Whether the outermost operation of the result is a comparison, `and`, `or` or `not`.
     pub fn is_condition(&self) -> bool {
-        matches!(&self.result().kind, Syntax::Chain(_, links) if links[0].operator.gives_a_condition())
+        match &self.result().kind {
+            Syntax::Chain(_, links) => links[0].operator.gives_a_condition(),
+            kind => matches!(kind, Syntax::Call(Function::Not, _)),
+        }
     }
 
     /// The definitions with which the node starts.

@@ -14,8 +14,8 @@ use super::notation::syntax::{
     Block, Function, NewValue, Node, PoolCall, PoolFunction, Syntax, WrittenLoop, WrittenRoll,
 };
 use super::tree::{
-    Argument, Assignment, Binder, Definition, Kind, Link, Loop, NameId, Number, Operator, PoolNode, Reader,
-    Roll, Scoring, Site, StateName,
+    Argument, Assignment, Binder, Case, Definition, Kind, Link, Loop, NameId, Number, Operator, PoolNode,
+    Reader, Roll, Scoring, Site, StateName,
 };
 use placement::Unplaced;
 
@@ -70,6 +70,12 @@ impl<'a> Resolver<'a> {
                 Kind::Chain(first, links.iter().map(|link| self.link(link.operator, &link.operand)).collect())
             }
             Syntax::Call(function, arguments) => self.call(*function, arguments),
+            Syntax::Case(case) => Kind::Case(Case {
+                site: Site(node.position),
+                subject: self.number(&case.subject),
+                keys: case.keys.clone(),
+                branches: case.arms.iter().map(|arm| self.region(&arm.value)).collect(),
+            }),
             Syntax::Block(block) => {
                 let (first, result) = (self.unplaced.len(), self.in_block(block, Self::number));
                 return self.place_if_due(first, result);
@@ -226,6 +232,32 @@ impl<'a> Resolver<'a> {
         Kind::Chain(self.node(Kind::Constant(0)), vec![Link::new(Operator::Minus, number)])
     }
 
+    /// The negation of a condition, by De Morgan's laws, so that the facts still see each comparison.
+    fn opposite(&mut self, condition: &Number) -> Kind {
+        match condition.kind() {
+            Kind::Chain(first, links) if let Operator::Compare(comparison) = links[0].operator => {
+                Kind::Chain(
+                    first.clone(),
+                    vec![Link { operator: Operator::Compare(comparison.negated()), ..links[0].clone() }],
+                )
+            }
+            Kind::Chain(first, links) if links[0].operator.gives_a_condition() => {
+                let operator = if links[0].operator == Operator::Max { Operator::Min } else { Operator::Max };
+                let mut side = |side: &Number| {
+                    let opposite = self.opposite(side);
+                    self.node(opposite)
+                };
+                Kind::Chain(
+                    side(first),
+                    links.iter().map(|link| Link::new(operator, side(&link.operand))).collect(),
+                )
+            }
+            _ => {
+                Kind::Chain(self.node(Kind::Constant(1)), vec![Link::new(Operator::Minus, condition.clone())])
+            }
+        }
+    }
+
     fn call(&mut self, function: Function, arguments: &'a [Node]) -> Kind {
         let first = self.number(&arguments[0]);
         let mut chain = |first, operator| {
@@ -247,7 +279,10 @@ impl<'a> Resolver<'a> {
             Function::Abs => {
                 Kind::Chain(first, vec![Link::new(Operator::Distance, self.node(Kind::Constant(0)))])
             }
-            Function::If => Kind::If(first, [2, 1].map(|place| self.region(&arguments[place]))),
+            Function::If => {
+                Kind::Case(Case::of_condition(first, [2, 1].map(|place| self.region(&arguments[place]))))
+            }
+            Function::Not => self.opposite(&first),
         }
     }
 }

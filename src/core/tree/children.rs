@@ -25,9 +25,9 @@ impl Kind {
                 visit(first, Role::Operand);
                 links.iter_mut().for_each(|link| visit(&mut link.operand, Role::Operand));
             }
-            Self::If(condition, branches) => {
-                visit(condition, Role::Operand);
-                branches.iter_mut().for_each(|branch| visit(branch, Role::Branch));
+            Self::Case(case) => {
+                visit(&mut case.subject, Role::Operand);
+                case.branches.iter_mut().for_each(|branch| visit(branch, Role::Branch));
             }
             Self::Let(definition, body) => {
                 let is_state = matches!(definition.binder, Binder::State(_));
@@ -137,7 +137,8 @@ impl Number {
 
 impl From<Kind> for Number {
     fn from(mut kind: Kind) -> Self {
-        let (mut names, mut traits) = (Vec::new(), Traits { size: 1, height: 1, ..Traits::default() });
+        let (mut names, mut traits) =
+            (Vec::new(), Traits { size: 1, size_of_path: 1, height: 1, ..Traits::default() });
         let mut note = |name| names.extend((!names.contains(&name)).then_some(name));
         kind.each_own_name(&mut note);
         kind.each_child(&mut |child, _| {
@@ -154,6 +155,10 @@ impl From<Kind> for Number {
             Kind::Roll(roll) => {
                 traits.has_dice = true;
                 traits.is_endless |= roll.endless_explosion().is_some();
+            }
+            Kind::Case(case) => {
+                let largest = case.branches.iter().map(|branch| branch.traits().size_of_path).max();
+                traits.size_of_path = case.subject.traits().size_of_path.saturating_add(largest.unwrap_or(0));
             }
             Kind::Again(_) => traits.goes_again = true,
             Kind::Chain(..) => traits.adds_and_goes_again = traits.goes_again,
@@ -176,6 +181,7 @@ impl Traits {
         self.goes_again |= child.goes_again;
         self.adds_and_goes_again |= child.adds_and_goes_again;
         self.size = self.size.saturating_add(child.size);
+        self.size_of_path = self.size_of_path.saturating_add(child.size_of_path);
         self.height = self.height.max(child.height + 1);
     }
 }

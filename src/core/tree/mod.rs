@@ -4,6 +4,7 @@
 //! types. Nodes are immutable and shared.
 
 mod arguments;
+mod case;
 mod children;
 mod dice;
 mod operator;
@@ -12,6 +13,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use case::{Case, Keys};
 pub use children::Role;
 pub use dice::{
     Clamp, Explosion, Extra, Faces, Item, NamedPool, NamedSum, PoolNode, Reader, Reading, Reroll, Roll,
@@ -52,6 +54,8 @@ pub struct Traits {
     pub adds_and_goes_again: bool,
     /// The number of nodes.
     pub size: usize,
+    /// The number of nodes, if only the largest branch of each `case` is counted.
+    pub size_of_path: usize,
     pub height: usize,
 }
 
@@ -63,8 +67,7 @@ pub enum Kind {
     /// Operations that are applied from the left. A list keeps a long sum from making the tree deep. The
     /// operators of one chain are `+` and `-`, or `*` and `//`, or all the same.
     Chain(Number, Vec<Link>),
-    /// The branches are indexed by the condition's value: 0, then 1.
-    If(Number, [Number; 2]),
+    Case(Case),
     Let(Definition, Number),
     Roll(Box<Roll>),
     /// The sum of some readings, which may share these named pools.

@@ -2,7 +2,7 @@
 
 use num_integer::Integer;
 
-use crate::core::tree::{Kind, Link, NameId, Number, Operator};
+use crate::core::tree::{Keys, Kind, Link, NameId, Number, Operator};
 
 /// A compiled expression without dice.
 pub enum Formula {
@@ -11,8 +11,7 @@ pub enum Formula {
     Slot(usize),
     /// Operations that are applied from left to right.
     Chain(Box<Formula>, Vec<(Operator, Formula)>),
-    /// A condition, and its branches for the values 0 and 1.
-    If(Box<(Formula, [Formula; 2])>),
+    Case(Box<Formula>, Keys, Vec<Formula>),
 }
 
 /// The result; `None` on division by 0 or overflow.
@@ -39,9 +38,10 @@ impl Formula {
             _ if node.traits().has_dice => None,
             Kind::Constant(number) => Some(Self::Number(*number)),
             Kind::Name(name) => slots.iter().position(|known| known == name).map(Self::Slot),
-            Kind::If(condition, [otherwise, then]) => {
-                let branches = [Self::of(otherwise, slots)?, Self::of(then, slots)?];
-                Some(Self::If(Box::new((Self::of(condition, slots)?, branches))))
+            Kind::Case(case) => {
+                let branches =
+                    case.branches.iter().map(|branch| Self::of(branch, slots)).collect::<Option<_>>()?;
+                Some(Self::Case(Box::new(Self::of(&case.subject, slots)?), case.keys.clone(), branches))
             }
             Kind::Chain(first, links) => Self::chain(first, links, slots),
             _ => None,
@@ -71,7 +71,9 @@ impl Formula {
                     apply(left, *operator, right.value(slots)?)
                 })
             }
-            Self::If(parts) => parts.1[usize::from(parts.0.value(slots)? == 1)].value(slots),
+            Self::Case(subject, keys, branches) => {
+                branches[keys.branch(keys.section_of(subject.value(slots)?.into()))?].value(slots)
+            }
             Self::Number(_) | Self::Slot(_) => self.value(slots),
         }
     }

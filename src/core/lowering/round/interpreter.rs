@@ -5,6 +5,7 @@ use super::{FastPath, Path, Program, StateUpdate, Term};
 use crate::core::chain::{Amounts, ChanceField, Destination, Move, Round, STATE_LIMIT, moments};
 use crate::core::error::Error;
 use crate::core::facts::Extent;
+use crate::core::lowering::case::no_branch;
 use crate::core::lowering::{Lowering, fault};
 use crate::core::table::{Observed, check_values, only_face, sum_of};
 use crate::core::tree::{Kind, StateName};
@@ -92,9 +93,10 @@ impl<'a, W: ChanceField> Interpreter<'a, W> {
                 self.evaluator.set(slots.start, &Observed::Number(values));
                 self.follow(rest, &Prefix { chance: Some(&chance), ..*prefix }, take)
             }
-            Path::If { condition, branches } => {
-                let doubt = self.for_each_value(condition, prefix, |run, holds, prefix| {
-                    run.follow(&branches[holds as usize], prefix, take)
+            Path::Case { site, subject, keys, branches } => {
+                let doubt = self.for_each_value(subject, prefix, |run, value, prefix| {
+                    let branch = keys.branch(keys.section_of(value.into()));
+                    run.follow(&branches[branch.ok_or_else(|| no_branch(*site, value.into()))?], prefix, take)
                 })?;
                 doubt.map_or(Ok(()), |doubt| self.emit_doubt(doubt, None, prefix, take))
             }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::core::facts::{Extent, Facts};
 use crate::core::table::{Observed, Step};
-use crate::core::tree::{Kind, Link, Loop, NameId, Number, Operator, Site, StateName};
+use crate::core::tree::{Keys, Kind, Link, Loop, NameId, Number, Operator, Site, StateName};
 
 /// A comparison of a roll with more values than this is lowered as a table, not applied value by value.
 const MOST_COMPARED: f64 = 256.0;
@@ -58,10 +58,11 @@ enum Path {
         value: Term,
         rest: Box<Path>,
     },
-    /// The branches are indexed by the condition's value: 0, then 1.
-    If {
-        condition: Term,
-        branches: Box<[Path; 2]>,
+    Case {
+        site: Site,
+        subject: Term,
+        keys: Keys,
+        branches: Vec<Path>,
     },
     /// Adds an amount to the loop's result.
     Add {
@@ -156,8 +157,8 @@ impl Program {
             Path::Define { value, rest, .. } | Path::Start { value, rest, .. } => {
                 ignores(value) && self.only_counts(place, rest)
             }
-            Path::If { condition, branches } => {
-                ignores(condition) && branches.iter().all(|branch| self.only_counts(place, branch))
+            Path::Case { subject, branches, .. } => {
+                ignores(subject) && branches.iter().all(|branch| self.only_counts(place, branch))
             }
             Path::Add { rest, .. } => self.only_counts(place, rest),
             Path::Again(assignments) => assignments.iter().all(|set| {
@@ -188,9 +189,11 @@ impl Program {
                     None => Path::Define { slots, value, rest },
                 }
             }
-            Kind::If(condition, branches) => Path::If {
-                condition: self.term(condition),
-                branches: Box::new(branches.each_ref().map(|branch| self.path(branch))),
+            Kind::Case(case) => Path::Case {
+                site: case.site,
+                subject: self.term(&case.subject),
+                keys: case.keys.clone(),
+                branches: case.branches.iter().map(|branch| self.path(branch)).collect(),
             },
             Kind::Again(values) => {
                 let mut assignments = Vec::new();
@@ -219,8 +222,11 @@ impl Program {
         let slots = (0..self.names.len()).filter(|&slot| node.uses_any(&[self.names[slot]])).collect();
         let fast_path = Formula::of(node, &self.names).map_or_else(|| self.rolled(node), FastPath::Formula);
         self.terms += 1;
-        let nodes =
-            if let FastPath::Roll(_, maps) = &fast_path { maps.len() + 2 } else { node.traits().size };
+        let nodes = if let FastPath::Roll(_, maps) = &fast_path {
+            maps.len() + 2
+        } else {
+            node.traits().size_of_path
+        };
         let (number, nanos) = (self.terms - 1, NODE_NANOS * nodes as f64);
         Term { node: node.clone(), slots, fast_path, number, nanos }
     }

@@ -91,6 +91,7 @@ impl Parser<'_> {
         let reason = match word {
             "d" => return self.unexpected(Expected::Faces),
             "adv" | "advantage" | "dis" | "disadvantage" => Some(ADVANTAGE),
+            "not" => Some("not takes its condition in brackets, as in r=d6; not(r=1 or r=2)"),
             "again" => Some("again can only be used inside a loop, as in loop(r=d6; if(r=1, again, r))"),
             _ => self.scanner.sees("(").then_some(FUNCTIONS),
         };
@@ -175,6 +176,7 @@ impl Parser<'_> {
                 "two or more values; the highest die of a roll is 4d6kh1"
             }
             Function::Abs if given != 1 => "one value",
+            Function::Not if given != 1 => "one condition",
             Function::Mod if given != 2 => "two values, as in mod(3d6,2)",
             Function::If if given != 3 => "a comparison and two values, as in if(d20>=13, 2d6, 0)",
             _ => return Ok(()),
@@ -191,11 +193,14 @@ impl Parser<'_> {
         Err(self.scanner.error(side.position, &reason))
     }
 
-    /// Refuses a first argument of `if` that is not a condition.
-    pub fn check_condition(&self, condition: &Node) -> Result<(), Error> {
-        let mut reason = String::from(
-            "the first argument of if must be a comparison, or several joined by and/or, as in if(d20>=13, 2d6, 0)",
-        );
+    /// Refuses a first argument of `if` or `not` that is not a condition.
+    pub fn check_condition(&self, function: Function, condition: &Node) -> Result<(), Error> {
+        let (place, example) = match function {
+            Function::Not => ("argument of not", "not(d20>=13)"),
+            _ => ("first argument of if", "if(d20>=13, 2d6, 0)"),
+        };
+        let mut reason =
+            format!("the {place} must be a comparison, or several joined by and/or, as in {example}");
         if condition.is_condition() {
             return Ok(());
         } else if matches!(&condition.result().kind, Syntax::Roll(roll, _) if roll.explosion.is_some()) {
@@ -206,7 +211,7 @@ impl Parser<'_> {
 }
 
 const FUNCTIONS: &str =
-    "the functions are max, min, abs, mod, if, floor, ceil, matching, sets, straight and loop";
+    "the functions are max, min, abs, mod, if, case, not, floor, ceil, matching, sets, straight and loop";
 const ADVANTAGE: &str = "there is no keyword for advantage; write 2d20kh, or 2d20kl for disadvantage";
 const DAMAGE: &str = "acid bashing bleed bludgeoning cold crushing cutting damage electric electricity energy fire force \
     healing holy ice impaling lightning magic magical mental necrotic physical piercing poison psychic radiant \
