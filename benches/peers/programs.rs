@@ -13,6 +13,8 @@ pub enum Program {
     NumPy,
     /// Copies our finished output from a file, which shows what moving the bytes costs.
     Cat,
+    /// This program, with another question.
+    DiceSum,
     /// Does nothing, which shows what starting a process costs.
     True,
 }
@@ -44,6 +46,7 @@ An installation that pkg-config knows needs no variable.",
                 }
                 return found.map(|_| vec!["cat".into()]);
             }
+            Self::DiceSum => return Some(vec![env!("CARGO_BIN_EXE_dice-sum").into()]),
             Self::True => {
                 let path = ["/bin/true", "/usr/bin/true"].into_iter().find(|path| Path::new(path).exists());
                 return Some(vec![path.unwrap_or("true").into()]);

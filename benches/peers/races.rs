@@ -44,10 +44,13 @@ const TABLES: Peer = Peer { name: "C, factorial tables", program: Program::Plain
 const TABLES_AS_YARDSTICK: Peer = Peer { name: "C, factorial tables, on 10^7 dice", ..TABLES };
 const LOOP: Peer = Peer { name: "C, the textbook loop", program: Program::PlainC };
 const ICEPOOL: Peer = Peer { name: "icepool", program: Program::Icepool };
+const BY_A_PRIME: Peer =
+    Peer { name: "dice-sum, on the question modulo 1e9+7 above", program: Program::DiceSum };
 const TRUE: Peer = Peer { name: "`true`", program: Program::True };
 
 const PRIME: u64 = 1_000_000_007;
 const TEN_MILLION_DICE: &str = "tables 10000000 6 35000000";
+const HUGE_POOL: &str = "-d 123456789012345678 -t 432098761543209873 -m 1e9+7";
 const ATTACKS: &str = "200d(r=d20;if(r=20,4d6+3,if(r>=8,2d6+3,0))) --all -p";
 
 const READINGS: &str = "p=60d10;(p)kh3+(p)cs>=8-(p)cs1";
@@ -81,8 +84,10 @@ pub fn all() -> Vec<Race> {
         race("primes", "-d 1e7 -f 6 -t 3.5e7 -m 1e9+7", TABLES, TEN_MILLION_DICE, 15.0),
         race("primes", "-d 5e8 -t 1.75e9 -m 1e9+7", TABLES_AS_YARDSTICK, TEN_MILLION_DICE, 1.0)
             .checked(Check::Nothing),
-        race("primes", "-d 123456789012345678 -t 432098761543209873 -m 1e9+7", TABLES_AS_YARDSTICK, TEN_MILLION_DICE, 0.1)
+        race("primes", HUGE_POOL, TABLES_AS_YARDSTICK, TEN_MILLION_DICE, 0.1)
             .checked(Check::Prints("465233420")),
+        race("primes", "-d 1e18 -t 3.5e18 -m 1e9", BY_A_PRIME, HUGE_POOL, 1.0).checked(Check::Prints("549657600")),
+        race("primes", "-d 1e18 -t 3.5e18 -m 2^64", BY_A_PRIME, HUGE_POOL, 1.0).checked(Check::Prints("1212288973000194048")),
 
         unlike((1..=500).map(|faces| Fair { step: 1, faces }), 62_375, PRIME),
         unlike((1..=400).map(|k| Fair { step: 1, faces: scattered(125, k) }), 100_000, PRIME),

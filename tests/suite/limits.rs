@@ -10,7 +10,7 @@ fn work_past_a_limit_is_refused_with_what_would_help() {
         ("1000d[0,1,4294967297]+9000d4294967297 --all -m 1", &["--no-limit"]),
         ("-d 1e9 --all", &["10 minutes", "-m", "fewer rows", "--no-limit"]),
         ("-d 1e12 -t 3.5e12", &["--no-limit"]),
-        ("-d 1e15 -t 3.5e15 -m 49", &["10 minutes"]),
+        ("-d 1e15 -t 3.5e15 -m 1000000014000000049", &["10 minutes"]),
         ("-d 1e18 -f 1e18 --all -m 7", &["--no-limit"]),
         ("-d 1e6 -t 3.5e6 --method rolling", &["--method auto"]),
         ("-d 1e18 -t 1e18+3 --method sliding-window -m 7", &["--method auto"]),
@@ -69,7 +69,7 @@ fn large_numbers_alone_cost_nothing() {
 fn auto_picks_the_method_that_wins() {
     for (arguments, method) in [
         ("-d 2000 -t 7000", "inclusion-exclusion"),
-        ("-d 1e5 -t 3.5e5 -m 1e9", "inclusion-exclusion"),
+        ("-d 1e5 -t 3.5e5 -m 1e9", "auto\nkernel: prime digits"),
         ("-d 500 --all", "recurrence"),
         ("-d 5000 --all -m 1e9", "recurrence"),
         ("-d 2000 --stats", "auto\nkernel: contour"),

@@ -1,4 +1,4 @@
-//! Many dice modulo primes: against inclusion-exclusion, which is linear in the target, and identities.
+//! Many dice modulo primes and their powers: against inclusion-exclusion, which is linear in the target, and identities.
 
 use std::ops::RangeInclusive;
 
@@ -42,8 +42,9 @@ proptest! {
         faces in prop_oneof![2..=20u64, 21..2000u64],
         modulus in proptest::sample::select(&[
             1, 2, 3, 7, 101, 10_007, 65_537, 1_000_003, 998_244_353, (1 << 31) - 1, (1 << 61) - 1, (1 << 64) - 59,
-            // Distinct primes, and a repeated one.
+            // Distinct primes, and repeated ones.
             30, 999_911_658, 1_000_003 * 998_244_353, (1 << 64) - 1, 7 * 7 * 10_007,
+            1 << 64, 1_000_000_000_000_000_000, 1009 * 1009, 1_000_000_007 << 32,
         ]),
         last in (12..20u32).prop_flat_map(|bits| 1i128 << bits..2 << bits),
         width in prop_oneof![Just(0), Just(1), 0..1i128 << 20],
@@ -62,6 +63,31 @@ fn one_more_die_adds_up_six_counts() {
     assert_eq!(count(&fewer, Method::Auto, prime, target - 6..=target - 1), whole);
 }
 
+/// The same for a weighted die among other pools, whose weights share factors with the moduli.
+#[test]
+fn one_more_weighted_die_adds_up_its_faces() {
+    let (dice, target) = (123_456_789_012_345u64, 98_765_432_109_876);
+    let [fewer, more] = [dice - 1, dice]
+        .map(|dice| format!("{dice}d[0:10,1,2:3,5:15]+1e14d20-3*1e14d8").parse::<Dice>().unwrap());
+    for modulus in [10u128.pow(18), 1 << 64, 3u128.pow(20) * 49] {
+        let at = |dice, sum| count(dice, Method::Auto, modulus, sum..=sum);
+        let faces =
+            [(0, 10), (1, 1), (2, 3), (5, 15)].map(|(face, weight)| weight * at(&fewer, target - face));
+        assert_ne!(at(&more, target), 0);
+        assert_eq!(faces.iter().sum::<u128>() % modulus, at(&more, target));
+    }
+}
+
+/// All rolls but one are (6^(10^18 − 1) − 1) mod 5^9. The other values are from a separate program in Python.
+#[test]
+fn huge_pools_under_powers_of_small_primes() {
+    assert_eq!(answer("-d 1e18-1 --at-least 1e18 -m 5^9"), "325520\n");
+    assert_eq!(answer("-d 1e18 -t 3.5e18 -m 1e9"), "549657600\n");
+    assert_eq!(answer("-d 1e18 -t 3.5e18 -m 2^64"), "1212288973000194048\n");
+    assert_eq!(answer("1e12d[0:3,1:2,5] -t 1e12 -m 1e9"), "994881536\n");
+    assert_eq!(answer("1e15d6+1e15d8 -t 8e15 -m 1e16"), "5145190214835456\n");
+}
+
 /// The values are from tables of factorials, digit by digit.
 #[test]
 fn huge_pools_match_factorial_tables() {
@@ -73,6 +99,6 @@ fn huge_pools_match_factorial_tables() {
 #[test]
 fn what_is_out_of_reach_is_refused() {
     run("-d 1e18 -t 3.5e18 -m 2^61-1").is(3, "", &[]);
-    run("-d 1e18 -t 3.5e18 -m 49").is(3, "", &[]);
+    run("-d 1e18 -t 3.5e18 -m 1000000014000000049").is(3, "", &[]);
     run("-d 987654321987654321 -f 1e9 -t 1e26 -m 1e9+7").is(3, "", &[]);
 }

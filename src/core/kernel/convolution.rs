@@ -47,11 +47,7 @@ fn product<R: Convolve>(
 /// The first `cells` counts of one pool. It is counted with a step of 1, and then spread out to its own step.
 fn pool<R: Convolve>(ring: &R, operand: &Operand, cells: usize, progress: Progress) -> Vec<R::Element> {
     let (step, last) = (operand.pool.step, cells as u128 - 1);
-    let mut die =
-        vec![R::Element::default(); operand::base(&operand.pool).reach().min(last / step) as usize + 1];
-    for (&face, ways) in operand.base(1, last / step).terms() {
-        die[face as usize] = ring.lift(ways.magnitude());
-    }
+    let die = operand.dense_base(ring, last / step);
     let counts = power(ring, &die, operand::exponent(&operand.pool), (last / step) as usize + 1, progress);
     let mut spread = vec![R::Element::default(); operand.pool.span().min(last) as usize + 1];
     let cells = spread.iter_mut().step_by(step.min(last + 1) as usize);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::Task;
-use crate::core::arith::{Modulus, Monomial, Polynomial};
+use crate::core::arith::{Modulus, Monomial, Polynomial, Ring};
 use crate::core::cost::{Cost, Plan, most_sums_of, units};
 use crate::core::model::{Model, Pool, Spelling, Window};
 
@@ -90,5 +90,14 @@ impl Operand {
             None => self.pool.die.up_to(last / step).polynomial(step, Spelling::Plain),
             Some(roll) => roll.terms().map(|(face, ways)| Monomial::new(face * step, ways.clone())).collect(),
         }
+    }
+
+    /// The coefficients of the base polynomial, up to x^`last`.
+    pub fn dense_base<R: Ring>(&self, ring: &R, last: u128) -> Vec<R::Element> {
+        let mut cells = vec![R::Element::default(); base(&self.pool).reach().min(last) as usize + 1];
+        for (&face, ways) in self.base(1, last).terms().take_while(|&(&face, _)| face <= last) {
+            cells[face as usize] = ring.lift(ways.magnitude());
+        }
+        cells
     }
 }

@@ -87,6 +87,23 @@ impl Residues {
         remainder >> shift
     }
 
+    /// The sum of the products of `pairs`, which is reduced only once.
+    #[inline(always)]
+    pub fn dot<'a>(self, pairs: impl Iterator<Item = (&'a u64, &'a u64)>) -> u64 {
+        let modulus = self.modulus.low_word();
+        let Some(divisor) = self.divisor.filter(|_| !modulus.is_power_of_two()) else {
+            let sum = pairs.fold(0u64, |sum, (left, &right)| sum.wrapping_add(left.wrapping_mul(right)));
+            return sum & modulus.wrapping_sub(1);
+        };
+        let (sum, carries) = pairs.fold((0u128, 0u64), |(sum, carries), (&left, &right)| {
+            let (sum, carry) = sum.overflowing_add(u128::from(left) * u128::from(right));
+            (sum, carries + u64::from(carry))
+        });
+        // The divisor is a multiple of the modulus, and is above 2^63, which `carries` is not.
+        let append = |high: u64, low: u64| divisor.div_rem_2by1(u128::from(high) << 64 | u128::from(low)).1;
+        self.times(append(append(carries, (sum >> 64) as u64), sum as u64), 1)
+    }
+
     /// (−1)^`exponent` · `value`.
     #[inline(always)]
     pub fn signed(self, value: u64, exponent: u64) -> u64 {

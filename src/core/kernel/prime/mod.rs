@@ -1,5 +1,6 @@
-//! The total of a window of identical fair dice modulo a prime p, digit by digit in base p, as in Lucas's
-//! theorem.
+//! The total of a window, digit by digit in base p for each prime p of the modulus, as in Lucas's theorem.
+//! The Chinese remainder theorem joins the results. [`powers`] takes any dice and any power of a small prime.
+//! The other files take identical fair dice modulo a prime, which may be large.
 //!
 //! Let F(N, M) = (1 − x^f)^N · (1 − x)^M. For N dice, a(n) is the coefficient of x^n in F(N, −N), written
 //! `[x^n] F(N, −N)`, and a(0) + ... + a(n) is `[x^n] F(N, −N − 1)`. Modulo p, (1 − x)^p = 1 − x^p. So with
@@ -11,7 +12,7 @@
 //!
 //! The coefficient of x^n on the left is therefore a weighted sum of at most f + 1 coefficients of F(N′, M′),
 //! at indices just below n/p. [`place`] gives the weights, and [`indices`] repeats the step until only index
-//! 0 is left. A product of distinct primes is handled prime by prime, with the Chinese remainder theorem.
+//! 0 is left.
 //!
 //! Cost: f weights for each of the log n / log p digits. A weight takes p terms if [`tabulated`], or √(fp)
 //! log p products as a [`hypergeometric`] series. If n < p there is only one, which takes about √n log n.
@@ -22,6 +23,7 @@ mod giant_steps;
 mod hypergeometric;
 mod indices;
 mod place;
+mod powers;
 mod tabulated;
 #[cfg(test)]
 mod tests;
@@ -31,13 +33,17 @@ use crate::core::arith::{CoprimePart, Modulus, Natural, Residues};
 use crate::core::cost::{Cost, Plan, units};
 use crate::core::model::{Uniform, Window};
 use place::DigitPlace;
+use powers::PrimePower;
 
 pub fn plan(task: &Task) -> Option<Plan<Natural>> {
-    let (modulus, uniform) = (task.modulus?, task.model.uniform()?);
+    let modulus = task.modulus?;
     let parts = modulus.parts(Modulus::MAX);
     let plan_part = |part: &CoprimePart| {
-        let prime = part.prime.filter(|prime| u128::from(prime.value) == part.value)?;
-        Some(PrimeTask { uniform, window: task.window, prime: prime.value }.plan())
+        let prime = part.prime?.value;
+        let power = PrimePower { prime, exponent: part.value.ilog(prime.into()) };
+        let uniform = task.model.uniform().filter(|_| power.exponent == 1);
+        let of_prime = uniform.map(|uniform| PrimeTask { uniform, window: task.window, prime }.plan());
+        Some(powers::plan(task, power)?.or(of_prime))
     };
     let plans = parts.iter().map(plan_part).collect::<Option<Vec<_>>>()?;
     Some(Plan::all(plans).map(Cost::time(units::MODULAR_SETUP), move |sums| modulus.joined(&parts, sums)))

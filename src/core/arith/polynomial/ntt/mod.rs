@@ -14,15 +14,15 @@ mod integers;
 mod tests;
 mod transform;
 
-use crate::core::arith::{Modulus, Residues, Ring};
+use crate::core::arith::{Modulus, Residues};
 pub use cyclic::Multiplier;
 use cyclic::prime_count;
 use effort::{ProductCost, SET_UP, levels};
 pub use integers::{Positions, Signed, sums_of_products};
 
 /// Nanoseconds per term and per coefficient of a schoolbook product.
-const TERM: f64 = 0.8;
-const COEFFICIENT: f64 = 6.0;
+pub const TERM: f64 = 0.8;
+pub const COEFFICIENT: f64 = 6.0;
 
 /// The first `length` coefficients of `left` · `right`, with zeros past its degree. Passing one slice
 /// twice saves a third of the time.
@@ -80,17 +80,9 @@ fn cheapest(left: f64, right: f64, length: f64, modulus: Modulus) -> Algorithm {
 
 fn by_schoolbook(short: &[u64], long: &[u64], length: usize, modulus: Modulus, product: &mut Vec<u64>) {
     let residues = Residues::new(modulus);
-    let word = ((1 << 64) % modulus.get()) as u64;
-    let weights = [residues.one(), word, residues.times(word, word)];
     product.extend((0..length).map(|n| {
         let (first, last) = (n.saturating_sub(long.len() - 1), n.min(short.len() - 1));
-        let (mut sum, mut carries) = (0u128, 0);
-        for (&left, &right) in short[first..=last].iter().zip(long[n - last..=n - first].iter().rev()) {
-            let (next, carry) = sum.overflowing_add(u128::from(left) * u128::from(right));
-            (sum, carries) = (next, carries + u64::from(carry));
-        }
-        let limbs = [sum as u64, (sum >> 64) as u64, carries];
-        (0..3).fold(0, |residue, i| residues.plus(residue, residues.times(limbs[i], weights[i])))
+        residues.dot(short[first..=last].iter().zip(long[n - last..=n - first].iter().rev()))
     }));
 }
 
