@@ -7,9 +7,9 @@ use crate::core::facts::{Extent, Ranks};
 use crate::core::model::{End, Keep};
 use crate::core::table::comparison::Compared;
 use crate::core::table::counting::CountedVerdict;
-use crate::core::table::fits_a_table;
 use crate::core::table::pairs::{Absolute, Division, Product};
 use crate::core::table::rules::Guard;
+use crate::core::table::{Step, fits_a_table, products};
 use crate::core::tree::{Comparison, Link, Number, Operator, Site};
 
 impl Lowering {
@@ -21,9 +21,28 @@ impl Lowering {
             let members = [first].into_iter().chain(links.iter().map(|link| &link.operand));
             return self.members(members, Ranks::keeping(Keep { end, count: 1 }, links.len() as u64 + 1));
         }
-        links.iter().try_fold(operands.lower(first)?, |left, Link { operator, operand, site }| {
-            self.apply(left, *operator, operands.lower(operand)?, *site)
-        })
+        let (mut left, mut factors) = (operands.lower(first)?, Vec::new());
+        for Link { operator, operand, site } in links {
+            left = match (left, operator, operands.lower(operand)?) {
+                (dice, Operator::Times, Lowered::Number(factor))
+                | (Lowered::Number(factor), Operator::Times, dice) => {
+                    dice.times(factor).ok_or_else(|| past_the_largest_sum(*site))?
+                }
+                (left, Operator::Times, right) => {
+                    let pair = vec![self.step(left)?, self.step(right)?];
+                    // After the first product, the left table stands for the factors that are listed.
+                    factors.extend(pair[usize::from(!factors.is_empty())..].iter().map(Step::size));
+                    Lowered::Table(
+                        self.operation(Product { most_values: products::most_values(&factors) }, pair)?,
+                    )
+                }
+                (left, _, right) => {
+                    factors.clear();
+                    self.apply(left, *operator, right, *site)?
+                }
+            };
+        }
+        Ok(left)
     }
 
     /// The context for lowering the factors of a product. Explosions in `10*d6!` need be followed only a
@@ -48,11 +67,6 @@ impl Lowering {
             }
             (left, Operator::Plus, right) => left.plus(right),
             (left, Operator::Minus, right) => left.plus(right.negated()),
-            (dice, Operator::Times, Lowered::Number(factor))
-            | (Lowered::Number(factor), Operator::Times, dice) => dice.times(factor),
-            (left, Operator::Times, right) => {
-                Some(Lowered::Table(self.operation(Product, vec![self.step(left)?, self.step(right)?])?))
-            }
             (left, Operator::Divide | Operator::Mod, right) => {
                 let operands = vec![self.step(left)?, self.step(right)?];
                 Some(Lowered::Table(self.operation(Division(operator), operands)?))
@@ -62,7 +76,9 @@ impl Lowering {
                 let difference = self.step(self.apply(left, Operator::Minus, right, site)?)?;
                 Some(Lowered::Table(self.operation(Absolute, vec![difference])?))
             }
-            (_, Operator::Max | Operator::Min, _) => unreachable!("their whole chain is one group"),
+            (_, Operator::Times | Operator::Max | Operator::Min, _) => {
+                unreachable!("their chain lowers them")
+            }
         };
         lowered.ok_or_else(|| past_the_largest_sum(site))
     }

@@ -14,6 +14,7 @@ pub mod merge;
 pub mod moments;
 pub mod pairs;
 pub mod pools;
+pub mod products;
 pub mod ranges;
 pub mod ranks;
 pub mod readings;

@@ -15,7 +15,10 @@ use crate::core::tree::Operator;
 const PIECES: f64 = 3.0;
 const DIVISION_NANOS: f64 = 15.0;
 
-pub struct Product;
+pub struct Product {
+    /// An estimate of how many values it has, from its factors; see [`super::products`].
+    pub most_values: f64,
+}
 
 /// [`Operator::Divide`] or [`Operator::Mod`]. No known divisor may be 0.
 #[derive(Clone, Copy)]
@@ -25,9 +28,9 @@ pub struct Absolute;
 
 /// The price of combining `pairs` pairs into runs, which form one ascending list per value of the right
 /// input.
-fn pairwise_price(inputs: &[Size], pairs: f64, window: Extent, arithmetic: Arithmetic) -> Price {
+fn pairwise_price(inputs: &[Size], pairs: f64, most_values: f64, arithmetic: Arithmetic) -> Price {
     let [left, right] = [inputs[0], inputs[1]];
-    let (values, words) = (window.len().min(left.values * right.values), left.words + right.words);
+    let (values, words) = (most_values.min(left.values * right.values), left.words + right.words);
     let runs = values.min(2.0 * pairs);
     let nanos = pairs * arithmetic.product(left.words, right.words)
         + merge::nanos(pairs, right.values, runs, words, arithmetic);
@@ -44,7 +47,7 @@ impl Describe for Product {
         // About n · ln n pairs of positive integers have a product of at most n.
         let (largest, values) = (window.magnitude() as f64, inputs[0].values + inputs[1].values);
         let pairs = (inputs[0].values * inputs[1].values).min(2.0 * largest * (largest + 2.0).ln() + values);
-        let price = pairwise_price(inputs, pairs, window, arithmetic);
+        let price = pairwise_price(inputs, pairs, window.len().min(self.most_values), arithmetic);
         Price { runs: price.runs.min(pairs), ..price }
     }
 
@@ -108,7 +111,7 @@ impl Describe for Division {
 
     fn price(&self, inputs: &[Size], window: Extent, arithmetic: Arithmetic) -> Price {
         let pairs = inputs[0].values.min(PIECES * inputs[0].runs) * inputs[1].values;
-        let price = pairwise_price(inputs, pairs, window, arithmetic);
+        let price = pairwise_price(inputs, pairs, window.len(), arithmetic);
         Price { work: price.work + Cost::time(pairs * DIVISION_NANOS), ..price }
     }
 }
