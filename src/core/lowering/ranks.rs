@@ -1,5 +1,7 @@
 //! Lowers sums of order statistics: keeps, drops, groups, `max` and `min`.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -8,7 +10,8 @@ use crate::core::error::Error;
 use crate::core::facts::{Alike, Extent, OPEN, Ranks, Selected};
 use crate::core::table::counting::CountedSum;
 use crate::core::table::doubting::{CountedBelow, Doubted};
-use crate::core::table::ranks::{self, Kinds, Largest};
+use crate::core::table::maximum::Largest;
+use crate::core::table::ranks::{self, Kinds};
 use crate::core::table::readings::Readings;
 use crate::core::table::{Step, fits_a_table};
 use crate::core::tree::{Argument, Number, Selection, Site};
@@ -61,9 +64,13 @@ impl Lowering {
             return Ok(number);
         }
         let mut dice: Vec<Alike<Step>> = Vec::new();
+        // The positions in `dice` of the tables that are made, by their runs.
+        let mut positions = BTreeMap::new();
         for Alike { each, count } in members {
             let each = self.step(each)?;
-            match dice.iter_mut().find(|other| other.each.is_same_table(&each)) {
+            let known = each.made().map(|table| *positions.entry(table.runs.clone()).or_insert(dice.len()));
+            match known.and_then(|known| dice.get_mut(known)).filter(|alike| alike.each.is_same_table(&each))
+            {
                 Some(alike) => alike.count += count,
                 None => dice.push(Alike { each, count }),
             }

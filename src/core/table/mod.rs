@@ -10,6 +10,7 @@ pub mod comparison;
 pub mod counting;
 pub mod doubting;
 pub mod explosion;
+pub mod maximum;
 pub mod merge;
 pub mod moments;
 pub mod pairs;

@@ -20,6 +20,20 @@ fn large_tables_pay_only_for_what_is_asked() {
     }
 }
 
+/// Only one roll in 20^8 makes 1, and 2 comes up in 8.
+#[test]
+fn a_long_product_is_priced_by_its_values() {
+    assert_eq!(answer("'d20*d20*d20*d20*d20*d20*d20*d20' --at-most 2 --as fraction"), "9/25600000000\n");
+}
+
+/// Every die shows 1 or 2 in 2^2999 rolls, and one of them is all ones.
+#[test]
+fn a_maximum_takes_thousands_of_unlike_dice() {
+    let dice = Vec::from_iter((2..=3000).map(|faces| format!("d{faces}"))).join(",");
+    let expected = (0..2999).fold(1, |power, _| 2 * power % 10_007) - 1;
+    assert_eq!(answer(&format!("'max({dice})' -t 2 -m 10007")), format!("{expected}\n"));
+}
+
 #[test]
 fn landing_in_floats_keeps_to_the_stride() {
     assert_eq!(answer("'3*d6' --land-on 75 -p"), answer("d6 --land-on 25 -p"));
