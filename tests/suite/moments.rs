@@ -19,6 +19,56 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn moments_of_keeps_are_those_of_the_enumerated_rolls(
+        faces in prop_oneof![proptest::collection::vec(-3..9i128, 2..4), Just((-2..9).collect())],
+        dice in 2..11u32,
+        cuts in [0..11usize, 0..11usize],
+    ) {
+        let dice = if faces.len() > 3 { dice.min(4) } else { dice };
+        let all = dice as usize;
+        let [one, other] = cuts.map(|cut| cut % all);
+        for kept in [one..all, 0..one, one..one + 1, one.min(other)..one.max(other)] {
+            let oracle = Distribution::enumerate(dice, &faces, |roll| {
+                roll.sort();
+                roll[kept.clone()].iter().sum()
+            });
+            for (name, moment) in [("mean", oracle.mean()), ("variance", oracle.variance())] {
+                let line = format!("'{dice}d{faces:?}dl{}dh{}' --{name} --as fraction", kept.start, all - kept.end);
+                prop_assert_eq!(answer(&line), moment.lowest_terms() + "\n", "{}", line);
+            }
+        }
+    }
+
+    #[test]
+    fn maxima_of_unlike_dice_are_those_of_the_enumerated_rolls(
+        runs in proptest::collection::vec((0..3i128, 0..4i128, 0..7i128), 2..6),
+    ) {
+        // A run of faces, and mostly one more face, which may lie in the run or past a gap.
+        let faces = |&(first, more, extra)| Vec::from_iter((first..=first + more).chain((extra > 2).then_some(extra)));
+        let dice: Vec<Vec<i128>> = runs.iter().map(faces).collect();
+        let at_most = |value| dice.iter().map(|die| die.iter().filter(|&&face| face <= value).count()).product::<usize>();
+        let counts = (0..7).map(|value| (value, at_most(value) - at_most(value - 1))).filter(|&(_, count)| count > 0);
+        let members = Vec::from_iter(dice.iter().map(|die| format!("d{die:?}"))).join(",");
+        let rows: String = counts.map(|(value, count)| format!("{value}\t{count}\n")).collect();
+        prop_assert_eq!(answer(&format!("'max({members})' --all")), rows);
+    }
+}
+
+/// The values are sums of binomial tails in Python. Rank 1000 of 2000 is 2000 · 1000/2001 + 1/2, to within 10^−12.
+#[test]
+fn large_keeps_need_no_table() {
+    assert_eq!(answer("1000d100kh500 --mean"), "37736.679154\n");
+    assert_eq!(answer("2000d2000dl999dh1000 --mean --as residue -m 998244353"), "893701455\n");
+    assert_eq!(answer("2000d2000dl999dh1000 --mean"), "1000.00025\n");
+    assert_eq!(answer("1e18d6dl1 --mean"), "3499999999999999999\n");
+    // The i-th lowest of 10 dice with f faces has the mean f · i/11 + 1/2, to within 1/f.
+    assert_eq!(answer("10d1100000000kh3 --mean"), "2700000001.5\n");
+}
+
 #[test]
 fn moments_take_places_residues_and_several_rolls() {
     assert_eq!(answer("2d6 --mean --places 2"), "7.00\n");

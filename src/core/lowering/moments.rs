@@ -1,19 +1,20 @@
 //! Computes the mean and the variance by recursion over the tree.
 //!
 //! Formulas cover sums and products of independent rolls, mixtures, and a rolled number of dice (Wald's
-//! identities). An exploding die is one stopping face plus a geometric number of exploding faces. Any other
-//! node is tabulated.
+//! identities). An exploding die is one stopping face plus a geometric number of exploding faces, and a keep
+//! comes from binomial rows. Any other node is tabulated.
 
 use num_bigint::BigUint;
 
 use super::mixture::sampled_values;
-use super::{Lowered, Lowering, Stop};
+use super::{Lowered, Lowering, SMALL_NANOS, Stop};
 use crate::core::arith::{Arithmetic, LongFloats, Moments, Rational};
-use crate::core::cost::{Cost, Prepared};
+use crate::core::cost::{Cost, Plan, Prepared};
 use crate::core::error::Error;
-use crate::core::facts::{Extent, Growth};
+use crate::core::facts::{Extent, Growth, Ranks};
 use crate::core::kernel::operand;
 use crate::core::model::{Model, Pool};
+use crate::core::table::kept::KeptDice;
 use crate::core::table::{Pools, Step, TABLES, moments, weight_of};
 use crate::core::tree::{Binder, Extra, Faces, Kind, Number, Operator, Roll};
 
@@ -30,6 +31,10 @@ fn finished(planned: PlannedMoments) -> Result<Moments, Error> {
         Err(Stop::Refused(error)) => Err(error),
         Err(Stop::InDoubt) => Err(moments::undecided()),
     }
+}
+
+fn is_preferred(exact: Cost, bounded: Cost) -> bool {
+    exact.nanos < EXACT_PREFERENCE * bounded.nanos && exact.is_within_limits()
 }
 
 impl Lowering {
@@ -76,6 +81,21 @@ impl Lowering {
                 }
                 let both = self.of_die(roll)?.and(self.planned(&roll.count)?);
                 Ok(both.and_then(Cost::time(STEP_NANOS), |(die, count)| Ok(die.repeated(count))))
+            }
+            Kind::Roll(roll) if let Some(selection) = roll.selection() => {
+                let Lowered::Number(count) = self.count(roll)? else { return Err(Stop::InDoubt) };
+                let ranks = self.kept(selection)?.ranks(count as u64)?;
+                let one = Roll { count: Number::constant(1), scoring: None, ..Roll::clone(roll) };
+                let for_die = self.among(count);
+                let die = for_die.step(for_die.lower(&Kind::Roll(Box::new(one)).into())?)?;
+                let growth = self.explored_growth(node);
+                if die.shape().doubt.is_some() && growth.norm_bits(2.0).is_infinite() {
+                    return Err(Stop::InDoubt);
+                }
+                let formula = self.of_kept(die, ranks, growth).ok_or(Stop::InDoubt)?;
+                let table = || self.by_table(node, self.lower(node).ok()?).ok();
+                let rival = (formula.cost.nanos > SMALL_NANOS).then(table).flatten();
+                Ok(formula.or(rival))
             }
             Kind::Case(case) => {
                 let whole = node.clone();
@@ -199,12 +219,17 @@ impl Lowering {
             let (roll, times, step) =
                 (operand::base(pool), operand::exponent(pool), (pool.step * model.stride()) as i128);
             self.check_divisor(&roll.die.weight())?;
-            let formula = moments::of_one_kept(&roll).map(|formula| self.budget().metered(formula));
-            let plan = match formula {
-                Some(formula) if roll.keep.is_none() || formula.cost.nanos < 100.0 * STEP_NANOS => formula,
-                formula => {
+            let kept = roll.keep.and_then(|keep| {
+                let die = Step::of_runs(roll.die.runs().to_vec());
+                self.of_kept(die, Ranks::keeping(keep, roll.count), Growth::among(1.0))
+            });
+            let plan = match kept {
+                None => self.budget().metered(moments::of_die(&roll.die)),
+                Some(formula) if formula.cost.nanos < SMALL_NANOS => formula,
+                // For one kept die of many faces, a table in machine floats is quicker.
+                Some(formula) => {
                     let table = self.step(Pools::from(operand::one_roll(pool)).into())?;
-                    self.of_step(table, Growth::among(1.0)).or(formula)
+                    formula.or(self.of_step(table, Growth::among(1.0)))
                 }
             };
             Ok(plan.and_then(Cost::time(STEP_NANOS), move |roll| {
@@ -217,13 +242,27 @@ impl Lowering {
         Ok(Prepared::each(pools).and_then(Cost::default(), |pools| Ok(Rational::sum(pools) + offset)))
     }
 
+    /// The moments of the copies of `die` that `ranks` keeps; `None` if they have no formula.
+    fn of_kept(&self, die: Step, ranks: Ranks, growth: Growth) -> Option<Prepared<Moments>> {
+        let kept = KeptDice::new(ranks)?;
+        let (wanted, whole) = (self.arithmetic(), self.step_settings().whole());
+        let [cost, whole_cost] = [wanted, whole].map(|arithmetic| kept.cost(die.size(), arithmetic));
+        let arithmetic = if is_preferred(whole_cost, cost) { whole } else { wanted };
+        let (budget, cost) =
+            (self.budget().clone(), self.whole_cost(&die) + kept.cost(die.size(), arithmetic));
+        let work = move || {
+            let die = die.make(&budget)?;
+            let cost = kept.cost(die.size(die.words()), arithmetic);
+            budget.run(Plan::new(cost, move |progress| kept.moments(die, arithmetic, growth, &progress)))?
+        };
+        Some(Prepared::drawing(cost, work))
+    }
+
     fn of_step(&self, table: Step, growth: Growth) -> Prepared<Moments> {
         let arithmetic = self.arithmetic();
         let cost = self.cost(&table) + moments::cost(&table.size(), arithmetic);
         let whole = self.in_whole_numbers(table.clone(), growth);
-        if !arithmetic.is_bounds()
-            || (whole.cost.nanos < EXACT_PREFERENCE * cost.nanos && whole.cost.is_within_limits())
-        {
+        if !arithmetic.is_bounds() || is_preferred(whole.cost, cost) {
             return whole;
         }
         let budget = self.budget().clone();

@@ -10,6 +10,7 @@ pub mod comparison;
 pub mod counting;
 pub mod doubting;
 pub mod explosion;
+pub mod kept;
 pub mod maximum;
 pub mod merge;
 pub mod moments;

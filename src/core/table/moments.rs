@@ -4,15 +4,15 @@
 //! |E[X^k; doubt]| ≤ ‖X‖^k · m^(1 − k/p), where ‖X‖ is the p-norm, which the roll's facts bound.
 
 use num_bigint::{BigInt, BigUint};
-use num_traits::Pow;
 
 use super::{Size, Table, sum_of};
-use crate::core::arith::polynomial::differences::differences;
-use crate::core::arith::{Arithmetic, Bounding, Exact, FloatBounds, Moments, Near, PowerSums, Rational};
-use crate::core::cost::{Cost, Plan, Sizes, units};
+use crate::core::arith::{
+    Arithmetic, Bounding, Exact, FloatBounds, Moments, Near, PowerSums, Rational, log2,
+};
+use crate::core::cost::{Cost, Plan, units};
 use crate::core::error::{Cause, Error};
 use crate::core::facts::{Extent, Growth};
-use crate::core::model::{End, Pool, Run};
+use crate::core::model::{Die, Run};
 
 /// The p of the p-norm in Hölder's inequality.
 pub const NORM: f64 = 32.0;
@@ -65,7 +65,7 @@ pub fn of_bounds<W: Bounding>(table: &Table<W>, growth: Growth) -> Result<Moment
 
 /// Adds the error from the doubtful rolls, whose chance is `doubt`. `known` holds E[X − `centre`] and E[(X −
 /// `centre`)²] over the known rolls.
-fn with_doubt(
+pub(super) fn with_doubt(
     mut known: PowerSums,
     centre: i128,
     doubt: FloatBounds,
@@ -112,61 +112,9 @@ fn power_sums(runs: &[Run]) -> PowerSums {
     PowerSums { values: Rational::from(values / 2).into(), squares: Rational::from(squares / 12).into() }
 }
 
-/// The moments of one die, or of the highest or lowest of several; `None` for any other keep.
-///
-/// Along a run of faces, the number of rolls whose kept die is v is a polynomial in v, so the first few faces
-/// of each run determine its sum.
-pub fn of_one_kept(pool: &Pool) -> Option<Plan<Moments>> {
-    let (pool, runs) = (pool.clone(), pool.die.runs());
-    let total_words = Sizes::of(std::slice::from_ref(&pool)).total;
-    let Some(keep) = pool.keep else {
-        let cost = Cost::time(2e3 + runs.len() as f64 * 8.0 * units::product(total_words, 2.0));
-        return Some(Plan::new(cost, move |_| power_sums(pool.die.runs()).over(&pool.die.weight())));
-    };
-    let points = |run: &Run| run.len().min(pool.count + 2) as f64;
-    let words = total_words + 2.0;
-    let of_run = |run: &Run| {
-        points(run) * (8.0 * units::product_tree(words) + 2.0 * points(run) * units::addition(words))
-    };
-    let cost = Cost::time(runs.iter().map(of_run).sum()) + units::power_digits(2.0 * words).repeated(4.0);
-    (keep.count == 1).then(|| {
-        Plan::new(cost, move |_| {
-            let (mut values, mut squares, mut worse) = (BigInt::ZERO, BigInt::ZERO, BigInt::ZERO);
-            let mut runs: Vec<&Run> = pool.die.runs().iter().collect();
-            if keep.end == End::Lowest {
-                runs.reverse();
-            }
-            for run in runs {
-                let weight = BigInt::from(run.weight.clone());
-                let no_better = |faces: u64| Pow::pow(&worse + &weight * faces, pool.count);
-                let value = |place: u64| {
-                    if keep.end == End::Lowest { run.last - place as i64 } else { run.first + place as i64 }
-                };
-                let places = 0..run.len().min(pool.count + 2);
-                let term = |place: u64| (no_better(place + 1) - no_better(place)) * value(place);
-                let terms: Vec<BigInt> = places.clone().map(term).collect();
-                let square_terms = places.zip(&terms).map(|(place, term)| term * value(place));
-                squares += polynomial_sum(square_terms.collect(), run.len());
-                values += polynomial_sum(terms, run.len());
-                worse += weight * run.len();
-            }
-            let sums =
-                PowerSums { values: Rational::from(values).into(), squares: Rational::from(squares).into() };
-            sums.times(&Rational::new(BigInt::ONE, [pool.total()]))
-        })
-    })
-}
-
-/// The sum of a polynomial over 0 to `length` − 1, given its first values: more than its degree, or all of
-/// them. By Newton's formula, this is the sum of the i-th difference at 0 times C(length, i + 1).
-fn polynomial_sum(values: Vec<BigInt>, length: u64) -> BigInt {
-    if values.len() as u64 == length {
-        return values.into_iter().sum();
-    }
-    let (mut sum, mut choices) = (BigInt::ZERO, BigInt::ONE);
-    for (order, difference) in (0..).zip(differences(values)) {
-        choices = choices * (length - order) / (order + 1);
-        sum += difference * &choices;
-    }
-    sum
+/// The moments of one die.
+pub fn of_die(die: &Die) -> Plan<Moments> {
+    let (die, words) = (die.clone(), log2(&die.weight()) / 64.0);
+    let cost = Cost::time(2e3 + die.runs().len() as f64 * 8.0 * units::product(words, 2.0));
+    Plan::new(cost, move |_| power_sums(die.runs()).over(&die.weight()))
 }

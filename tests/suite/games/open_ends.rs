@@ -41,7 +41,7 @@ fn a_limit_that_cannot_be_lifted_is_not_said_to_be() {
 
 #[test]
 fn explain_prices_the_tables() {
-    let explained = run("'6d10!!kh3-d6!' --stats --explain");
+    let explained = run("'6d10!!dl2dh1-d6!' --stats --explain");
     assert!(
         explained.stderr.contains("kernel: tables") && explained.stderr.contains("milliseconds"),
         "{explained:?}"
