@@ -27,7 +27,7 @@ use super::stderr::{Bar, Refusal, Status, excerpt, status};
 use header::Contents;
 use lines::{Lines, Listener};
 use purpose::Purpose;
-use row::SheetRow;
+use row::{KnownDice, SheetRow};
 use sheet::Sheet;
 
 pub fn run(file: &QuestionFile, out: Stdout) -> Result<Status> {
@@ -75,6 +75,7 @@ impl Answerer<'_> {
         let mut sheet = Sheet::new(lines, Contents::Questions, self)?;
         self.has_checks = sheet.header.position(Purpose::Expect).is_some();
         let (mut unreported, mut is_empty) = (Vec::from_iter(0..sheet.header.names.len()), true);
+        let mut latest = KnownDice::default();
         while let Some(row) = sheet.next_row(self)? {
             is_empty = false;
             if self.is_pipe_closed && row.cell(Purpose::Expect).is_none() {
@@ -84,7 +85,7 @@ impl Answerer<'_> {
                 let message = "standard output was closed with checks still to run; to keep only their status, redirect it to /dev/null";
                 return Err(Refusal { status: Status::Io, message: message.into() }.at(row.line).into());
             }
-            let request = question::request(&row, self.file)?;
+            let request = question::request(&row, self.file, &mut latest)?;
             for position in unreported.extract_if(.., |position| row.ignores(*position)) {
                 let name = excerpt(row.header.names.get(position));
                 self.notice(format!("{}: ignoring column {}, '{name}'", row.line, position + 1));

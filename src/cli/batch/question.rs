@@ -7,15 +7,17 @@ use clap::ValueEnum;
 use dice_sum::Dice;
 
 use super::purpose::{Purpose, is_same_name};
-use super::row::{self, SheetRow};
+use super::row::{self, KnownDice, SheetRow};
 use crate::cli::request::{
     self, AnswerKind, AskedEvent, DEFAULT_FACES, Expectation, Lineup, Question, QuestionFile, Request, Unit,
     expression, number,
 };
 use crate::cli::stderr::{Refusal, excerpt};
 
-pub fn request(row: &SheetRow, file: &QuestionFile) -> Result<Request, Refusal> {
-    let (unit, dice) = (unit(row, file)?, dice(row, file)?);
+/// `latest` holds the dice of the row before, and no more, as dice may keep large tables.
+pub fn request(row: &SheetRow, file: &QuestionFile, latest: &mut KnownDice) -> Result<Request, Refusal> {
+    latest.retain(|text, _| row.cell(Purpose::Dice) == Some(text));
+    let (unit, dice) = (unit(row, file)?, dice(row, file, latest)?);
     let unit = unit.unwrap_or(if dice.has_counts() { Unit::Count } else { Unit::Probability });
     row.refuse_lookalike(|purpose| match purpose {
         Purpose::Modulus => file.modulus.is_none() && unit.is_whole(),
@@ -61,9 +63,9 @@ fn unit(row: &SheetRow, file: &QuestionFile) -> Result<Option<Unit>, Refusal> {
     })
 }
 
-fn dice(row: &SheetRow, file: &QuestionFile) -> Result<Dice, Refusal> {
+fn dice(row: &SheetRow, file: &QuestionFile, known: &mut KnownDice) -> Result<Dice, Refusal> {
     if let Some(text) = row.cell(Purpose::Dice).filter(|text| expression::mentions_dice(text)) {
-        let dice = expression::refuse_constant(text, row.parse(text, &[])?)
+        let dice = expression::refuse_constant(text, row.parse(text, &[], known)?)
             .map_err(|refusal| refusal.at(row.place_of(Purpose::Dice)))?;
         return row.refuse_faces().map(|()| dice);
     }

@@ -8,7 +8,7 @@ use super::cells::Separator;
 use super::header::{Contents, HeaderKind};
 use super::lines::{Lines, Listener};
 use super::purpose::Purpose;
-use super::row::{SheetRow, decoded, is_blank};
+use super::row::{KnownDice, SheetRow, decoded, is_blank};
 use super::sheet::Sheet;
 use crate::cli::answer;
 use crate::cli::output::{Column, Stdout};
@@ -88,7 +88,7 @@ pub fn run(file: &RollFile, inquiry: Inquiry, out: Stdout) -> Result<Status> {
 impl Gathered {
     fn read(&mut self, sheet: &mut Sheet, file: &RollFile, inquiry: &Inquiry) -> Result<()> {
         let (per_row, mut bytes) = (scan::combinations(&file.scans), 0usize);
-        let is_single = inquiry.question.has_one_answer();
+        let (is_single, mut known) = (inquiry.question.has_one_answer(), KnownDice::default());
         let prints_counts = matches!(inquiry.question, Question::Count(_) | Question::Rows(_))
             && inquiry.units.iter().all(|unit| unit.is_whole());
         while let Some(row) = sheet.next_row(self)? {
@@ -113,7 +113,7 @@ impl Gathered {
             } else if bytes > MAX_BYTES && !inquiry.settings.no_limit {
                 return Err(Refusal { status: Status::PastLimit, ..row.line.refuse(TOO_LONG) }.into());
             } else {
-                match rolls(&row, cell, file) {
+                match rolls(&row, cell, file, &mut known) {
                     Ok(rolls) => {
                         self.rolls.extend(rolls);
                         let place = || row.place_of(Purpose::Expect);
@@ -177,7 +177,12 @@ impl Listener for Gathered {
 }
 
 /// The rolls of `row`, whose dice are in `cell`: one for each combination of the values of `--for`.
-fn rolls(row: &SheetRow, cell: &str, file: &RollFile) -> Result<Vec<KeyedDice>, Refusal> {
+fn rolls(
+    row: &SheetRow,
+    cell: &str,
+    file: &RollFile,
+    known: &mut KnownDice,
+) -> Result<Vec<KeyedDice>, Refusal> {
     let text = match bare_number(row, cell) {
         None => row.refuse_faces().map(|()| cell.into())?,
         Some(constant) if file.faces.is_none() && row.header.position(Purpose::Faces).is_none() => {
@@ -194,7 +199,7 @@ fn rolls(row: &SheetRow, cell: &str, file: &RollFile) -> Result<Vec<KeyedDice>, 
         name_position(row).map_or(Ok(written.name()), |position| decoded(&row.line, &row.cells, position))?;
     let roll = |combination| {
         let scanned = scan::combination(&file.scans, combination);
-        let dice = row.parse(written.expression, &scanned)?;
+        let dice = row.parse(written.expression, &scanned, known)?;
         Ok(KeyedDice { place: Some(row.line.to_string()), ..KeyedDice::new(dice, Some(name), &scanned) })
     };
     (0..scan::combinations(&file.scans)).map(roll).collect()

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use clap::ValueEnum;
 use dice_sum::{Dice, Error, plain_twin};
+use rustc_hash::FxHashMap;
 
 use super::cells::RowCells;
 use super::header::Header;
@@ -15,6 +16,9 @@ use crate::cli::stderr::{Refusal, excerpt};
 
 /// The most names that a roll may take from columns, which is the notation's limit on names.
 const MOST_NAMES: usize = 64;
+
+/// The dice of earlier rows, by their expression. Rows that repeat one share its trees and tables.
+pub type KnownDice = FxHashMap<String, Dice>;
 
 pub struct SheetRow<'a> {
     pub header: &'a Header,
@@ -115,7 +119,16 @@ impl<'a> SheetRow<'a> {
     }
 
     /// Parses `expression`, the row's dice. Its names take their values from `scanned`, or else from columns.
-    pub fn parse(&self, expression: &str, scanned: &[Given]) -> Result<Dice, Refusal> {
+    pub fn parse(&self, expression: &str, scanned: &[Given], known: &mut KnownDice) -> Result<Dice, Refusal> {
+        if !(scanned.is_empty() && self.mentioned.is_empty()) {
+            return self.parse_afresh(expression, scanned);
+        } else if let Some(dice) = known.get(expression) {
+            return Ok(dice.clone());
+        }
+        self.parse_afresh(expression, &[]).inspect(|dice| _ = known.insert(expression.into(), dice.clone()))
+    }
+
+    fn parse_afresh(&self, expression: &str, scanned: &[Given]) -> Result<Dice, Refusal> {
         if self.mentioned.len() > MOST_NAMES {
             return Err(self.bad(Purpose::Dice, "a roll can take at most 64 names from columns"));
         } else if self.mentioned.contains_key("df") && self.value("df").is_ok() {
