@@ -128,8 +128,10 @@ impl Budget {
 
     /// Runs `work` that is only worth doing if it is quick. A step that would take it past `nanos` fails.
     pub(crate) fn within<T>(&self, nanos: f64, work: impl FnOnce() -> T) -> T {
-        let (deadline, outer) = (self.spent().nanos + nanos, self.balance().deadline);
-        self.balance().deadline = Some(outer.map_or(deadline, |outer| outer.min(deadline)));
+        let mut balance = self.balance();
+        let (deadline, outer) = (balance.spent.nanos + nanos, balance.deadline);
+        balance.deadline = Some(outer.map_or(deadline, |outer| outer.min(deadline)));
+        drop(balance);
         let result = work();
         self.balance().deadline = outer;
         result

@@ -32,7 +32,7 @@ pub struct Level {
     halves: Option<[Step; 2]>,
     made_halves: OnceLock<Box<dyn AnyHalves>>,
     /// One table of the whole roll, paired with the constant 0.
-    whole: OnceLock<Halves<Floats>>,
+    whole: OnceLock<Box<Halves<Floats>>>,
     /// See [`Self::rolls`].
     rolls: OnceLock<Option<Arc<Powers>>>,
 }
@@ -124,7 +124,8 @@ impl Level {
 
     /// The shape of the roll. It is only a prediction until the tables are made.
     pub fn shape(&self) -> Shape {
-        let halves = self.whole.get().map(Halves::shape).or_else(|| Some(self.made_halves.get()?.shape()));
+        let halves =
+            self.whole.get().map(|whole| whole.shape()).or_else(|| Some(self.made_halves.get()?.shape()));
         self.counter().map(|counter| counter.pools.shape()).or(halves).unwrap_or_else(|| self.lowered.shape())
     }
 
@@ -196,7 +197,7 @@ impl Level {
             });
             let table = Table { ring: Floats, runs: runs.collect(), doubt, total: FloatBounds::ONE };
             level.whole.get_or_init(|| {
-                Halves::new([table, Table::of_runs(Floats, vec![Run::at(0, FloatBounds::ONE)])])
+                Box::new(Halves::new([table, Table::of_runs(Floats, vec![Run::at(0, FloatBounds::ONE)])]))
             });
             Ok(())
         }))

@@ -53,11 +53,17 @@ pub struct Odds {
     choice: Choice,
     pub budget: Budget,
     pub source: ChanceSource,
+    cache: Arc<Cache>,
+}
+
+/// What the clones of some odds have worked out.
+#[derive(Default)]
+struct Cache {
     /// The deepest level so far, for each kind of depth and of weight.
-    levels: Arc<Mutex<Vec<Arc<Level>>>>,
+    levels: Mutex<Vec<Arc<Level>>>,
     store: Arc<Store>,
     /// The facts of a roll with loops, tightened by exploring the loops' Markov chains.
-    explored: Arc<OnceLock<Facts>>,
+    explored: OnceLock<Facts>,
 }
 
 /// How rounded chances are found.
@@ -82,8 +88,7 @@ impl Odds {
     /// Fails for an endless roll that is not proved to be free of faults, so no question need think of them.
     pub fn new(dice: Dice, modulus: Option<Modulus>, method: Method, budget: Budget) -> Result<Self, Error> {
         let (choice, source) = (Choice::Method(method), ChanceSource::OneByOne { rival: None });
-        let (levels, store, explored) = Default::default();
-        let odds = Self { dice, modulus, choice, budget, source, levels, store, explored };
+        let odds = Self { dice, modulus, choice, budget, source, cache: Arc::default() };
         if odds.dice.is_endless() && may_fault(odds.dice.tree()) {
             let search = odds.refine(Effort::first(), |odds, effort| {
                 let risk = odds.lowering(effort).find_fault(odds.dice.tree())?;
@@ -106,7 +111,8 @@ impl Odds {
         if !self.dice.has_loops() {
             return self.dice.facts();
         }
-        self.explored
+        self.cache
+            .explored
             .get_or_init(|| self.lowering(Effort::first().at(beyond(0))).explored_facts(self.dice.tree()))
     }
 
@@ -137,8 +143,9 @@ impl Odds {
             return Ok(level);
         }
         let level = Arc::new(Level::new(&self.dice, self.lowering(effort), self.choice)?);
-        self.levels().retain(|older| !level.serves(older.effort()));
-        self.levels().push(level.clone());
+        let mut levels = self.levels();
+        levels.retain(|older| !level.serves(older.effort()));
+        levels.push(level.clone());
         Ok(level)
     }
 
@@ -147,11 +154,17 @@ impl Odds {
     }
 
     fn levels(&self) -> MutexGuard<'_, Vec<Arc<Level>>> {
-        self.levels.lock().expect("nothing panics under this lock")
+        self.cache.levels.lock().expect("nothing panics under this lock")
     }
 
     fn lowering(&self, Effort { depth, arithmetic }: Effort) -> Lowering {
-        Lowering::new(self.budget.clone(), arithmetic, depth, self.dice.has_counts(), self.store.clone())
+        Lowering::new(
+            self.budget.clone(),
+            arithmetic,
+            depth,
+            self.dice.has_counts(),
+            self.cache.store.clone(),
+        )
     }
 
     /// The arithmetic for exact answers: residues if there is a modulus, and otherwise whole numbers.
