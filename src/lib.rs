@@ -1,7 +1,7 @@
 //! Counts exactly how many ways dice can make a sum: one count or the whole distribution, as big
 //! integers or under a modulus.
 //!
-//! Make [`Dice`], then ask a [`Query`] about them.
+//! Make [`Dice`], then ask a [`Query`] about them. [`Definitions`] holds the names and functions of a game.
 //!
 //! ```
 //! use dice_sum::{Dice, Query};

@@ -39,6 +39,21 @@ pub enum Error {
         suggestions: Vec<String>,
     },
 
+    /// An error outside the text of the roll: in a file of [`Definitions`](crate::Definitions), or in the value
+    /// that a name was given.
+    #[error("{origin}{}: {error}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    InDefinition {
+        /// What the file is called, or the name that was given the value.
+        origin: Box<str>,
+        /// The number of the line in the file, from 1. `None` for a value.
+        line: Option<usize>,
+        /// That line.
+        text: Box<str>,
+        /// The error, whose position counts from the start of the line.
+        error: Box<Error>,
+    },
+
     /// The chosen [`Method`](crate::Method) cannot count these dice.
     #[error("the chosen method cannot count these dice")]
     MethodNeedsPlainDice,
@@ -53,11 +68,13 @@ pub enum Error {
     NoCounts,
 
     /// No answer could be proved, so none is given.
-    #[error("bounds cannot determine {question}{cause}")]
+    #[error("bounds cannot determine {}{question}{cause}", position.map(|position| format!("whether, at character {}, ", position + 1)).unwrap_or_default())]
     #[non_exhaustive]
     Undecided {
         /// What could not be determined, for people to read.
         question: String,
+        /// If the question is whether a fault occurs: the number of characters before its place.
+        position: Option<usize>,
         /// What stood in the way.
         cause: Cause,
     },
@@ -133,7 +150,16 @@ pub enum Cause {
 
 impl Error {
     pub(crate) fn undecided(question: impl Into<String>, cause: Cause) -> Self {
-        Self::Undecided { question: question.into(), cause }
+        Self::Undecided { question: question.into(), position: None, cause }
+    }
+
+    /// The position in a text at which the error lies.
+    pub(crate) fn position_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::Notation { position, .. } => Some(position),
+            Self::Undecided { position, .. } => position.as_mut(),
+            _ => None,
+        }
     }
 
     /// Names the `question` that a near tie left undecided. Any other error stays as it is.

@@ -41,7 +41,7 @@ mod tree;
 
 pub use arith::{Count, Modulus, Ratio, Rounded};
 pub use cost::{Budget, Estimate, Notice};
-pub use dice::Dice;
+pub use dice::{Definitions, Dice};
 pub use error::{Cause, Error};
 pub use method::Method;
 pub use notation::scanner::{plain_twin, split_comment};

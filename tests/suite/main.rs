@@ -7,6 +7,7 @@ mod batch_dialects;
 mod chances;
 mod chart;
 mod command_line;
+mod definitions;
 mod enumeration;
 mod expect;
 mod games;

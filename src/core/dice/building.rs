@@ -7,7 +7,7 @@ use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
-use super::{Dice, Origin, Parts};
+use super::{Dice, Origin, Parts, rolling};
 use crate::core::error::Error;
 use crate::core::model::{MAX_NUMBER, MAX_SUM};
 use crate::core::notation::syntax::{Faces, Item, Syntax};
@@ -35,6 +35,10 @@ struct TermRun {
 impl Terms {
     pub fn text(&self) -> String {
         self.runs.iter().map(|run| &*run.text).collect()
+    }
+
+    pub fn tree(&self) -> Number {
+        Number::sum(self.runs.iter().map(|run| run.sum.clone()).collect())
     }
 
     /// Appends `sum`, which is written as `text`, and whose sums lie within ±`magnitude`.
@@ -89,7 +93,7 @@ impl Dice {
         if items.is_empty() {
             return Err(Error::FacesOutOfRange);
         }
-        Self::rolling(count, Faces::Listed(items.into()))
+        Self::checked(rolling(count, Faces::Listed(items.into()))?)
     }
 
     fn joined(&self, sign: char, operator: Operator, other: &Self) -> Result<Self, Error> {
@@ -119,8 +123,7 @@ impl Dice {
             // The expression may exceed a limit, and the parser says which.
             return terms.text().parse();
         }
-        let tree = Number::sum(terms.runs.iter().map(|run| run.sum.clone()).collect());
-        Ok(Self(Arc::new(Parts::new(Origin::Sum(terms), tree, has_counts && self.has_counts()))))
+        Ok(Self(Arc::new(Parts::new(Origin::Sum(terms), has_counts && self.has_counts()))))
     }
 
     /// An upper bound on the absolute value of any sum, leaving open ends aside.
@@ -130,9 +133,16 @@ impl Dice {
         ends.map(i128::unsigned_abs).max().unwrap_or(0)
     }
 
+    /// The outermost node of the text; `None` if that is a sum that `+` made, or starts with outer definitions.
+    fn syntax(&self) -> Option<&Syntax> {
+        self.expression()
+            .filter(|expression| expression.outer.is_empty())
+            .map(|expression| &expression.tree.kind)
+    }
+
     /// The text of these dice, bracketed if need be so that a `+` or `-` may follow.
     fn as_left_term(&self) -> String {
-        match self.expression().map(|expression| &expression.tree.kind) {
+        match self.syntax() {
             Some(Syntax::Chain(_, links)) if !links[0].operator.gives_a_condition() => self.to_string(),
             _ => self.as_factor(),
         }
@@ -140,7 +150,7 @@ impl Dice {
 
     /// The text of these dice, bracketed if need be so that any operator may stand beside it.
     fn as_factor(&self) -> String {
-        match self.expression().map(|expression| &expression.tree.kind) {
+        match self.syntax() {
             None | Some(Syntax::Chain(..) | Syntax::Block(_) | Syntax::Negated(_)) => format!("({self})"),
             _ => self.to_string(),
         }

@@ -1,6 +1,7 @@
 //! The library's dice: a parsed expression, with its facts and its sum of pools once those are known.
 
 mod building;
+mod definitions;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -14,13 +15,14 @@ use super::cost::{Budget, Cost, Limits};
 use super::error::Error;
 use super::facts::{Edge, Extent, Facts, may_fault};
 use super::lowering::{Depth, Lowered, Lowering};
-use super::model::{MAX_NUMBER, MAX_SUM};
+use super::model::{Die, MAX_NUMBER, MAX_SUM, Model};
 use super::notation::syntax::{FaceStyle, Faces, Inner, Node, Roll, Site};
-use super::notation::{self, Constants, Expression, Given};
+use super::notation::{self, Constants, Expression, Glossary, Outside, ResultKind};
 use super::resolve::resolve;
 use super::table::Pools;
 use super::tree::Number;
 use building::Terms;
+pub use definitions::Definitions;
 
 /// Parsing also makes the roll's tables, if they take no longer than this.
 const PARSE_NANOS: f64 = 2e6;
@@ -51,9 +53,10 @@ pub struct Dice(Arc<Parts>);
 
 struct Parts {
     origin: Origin,
-    tree: Number,
+    /// Made when it is first needed, which for plain dice may be never.
+    tree: OnceLock<Number>,
     has_counts: bool,
-    facts: OnceLock<Facts>,
+    facts: OnceLock<Box<Facts>>,
     finite: OnceLock<Finite>,
     /// Whether small tables have been tried. A sum that `+` made waits until it is used.
     is_tried: Once,
@@ -82,9 +85,16 @@ impl Finite {
 }
 
 impl Parts {
-    fn new(origin: Origin, tree: Number, has_counts: bool) -> Self {
+    fn new(origin: Origin, has_counts: bool) -> Self {
         let (facts, finite, is_tried) = (OnceLock::new(), OnceLock::new(), Once::new());
-        Self { origin, tree, has_counts, facts, finite, is_tried }
+        Self { origin, tree: OnceLock::new(), has_counts, facts, finite, is_tried }
+    }
+
+    fn tree(&self) -> &Number {
+        self.tree.get_or_init(|| match &self.origin {
+            Origin::Parsed(expression) => resolve(expression),
+            Origin::Sum(terms) => terms.tree(),
+        })
     }
 
     /// Works out the sum of pools, if the roll is finite and its tables are small. Fails on any fault
@@ -94,8 +104,8 @@ impl Parts {
         // A cancelled question may unwind through this, and the next one tries again.
         self.is_tried.call_once_force(|_| {
             let lowering = self.lowering();
-            let hides_fault = || self.tree.traits().is_endless && may_fault(&self.tree);
-            let lowered = lowering.budget().within(PARSE_NANOS, || lowering.lower(&self.tree));
+            let hides_fault = || self.tree().traits().is_endless && may_fault(self.tree());
+            let lowered = lowering.budget().within(PARSE_NANOS, || lowering.lower(self.tree()));
             match lowered.map(Lowered::into_pools) {
                 Ok(Some(pools)) if pools.doubt.is_none() && !hides_fault() => {
                     self.finite.get_or_init(|| Finite::of(pools));
@@ -123,22 +133,15 @@ impl Dice {
         if count <= MAX_NUMBER && !(1..=MAX_NUMBER).contains(&faces) {
             return Err(Error::FacesOutOfRange);
         }
-        Self::rolling(count, Faces::Numbered(Box::new(Node::number(0, faces as i64))))
-    }
-
-    fn rolling(count: u64, faces: Faces<Inner>) -> Result<Self, Error> {
-        if count > MAX_NUMBER {
-            return Err(Error::DiceOutOfRange);
-        }
-        let roll = Roll::plain(Site(0), Node::number(0, count as i64), faces);
-        Self::checked(Expression {
-            tree: Node::roll(roll, FaceStyle::Ways),
-            used: Vec::new(),
-            is_constant: false,
-            stated_mean: None,
-            has_counts: true,
-            reads_pools: false,
-        })
+        let parts = Parts::new(
+            Origin::Parsed(rolling(count, Faces::Numbered(Box::new(Node::number(0, faces as i64))))?),
+            true,
+        );
+        // No sum passes 10^36, so there is nothing to check, and no need to lower a tree.
+        let pool = Model::pool(count, Die::fair(1..=faces as i64), None).filter(|_| count > 0);
+        parts.finite.get_or_init(|| Finite::of(pool.unwrap_or_else(|| Model::constant(0)).into()));
+        parts.is_tried.call_once(|| {});
+        Ok(Self(Arc::new(parts)))
     }
 
     /// As `parse`, where some names already have a value. The text may also be a constant, such as `n+1`.
@@ -152,24 +155,57 @@ impl Dice {
     /// # Ok::<(), dice_sum::Error>(())
     /// ```
     pub fn parse_with(text: &str, values: &[(&str, i64)]) -> Result<Self, Error> {
-        Self::parse_given(text, values, Constants::Allowed)
+        let place = |word: &str| values.iter().rposition(|(name, _)| name.to_lowercase() == word);
+        let values = &|word: &str| place(word).map(|place| values[place].1.to_string());
+        let outside = Outside { glossary: &Glossary::default(), values, is_open: false };
+        // The names are printed in the order in which they were given.
+        Self::parsed(text, outside, Constants::Allowed, &|expression| {
+            expression.outer.sort_by_key(|placed| place(&placed.outer.definition.name.text));
+        })
     }
 
-    fn parse_given(text: &str, given: &[Given], constants: Constants) -> Result<Self, Error> {
+    /// Parses `text`. `adjust` may change the expression before it is resolved.
+    fn parsed(
+        text: &str,
+        outside: Outside,
+        constants: Constants,
+        adjust: &dyn Fn(&mut Expression),
+    ) -> Result<Self, Error> {
         Limits::NONE.check(Cost::new(0.0, text.len().min(notation::MAX_BYTES) as f64 * TREE_BYTES))?;
-        let read = |text: &str| Self::checked(notation::parse(text, given, constants)?);
+        let read = |text: &str| {
+            let mut expression = Expression::parse(text, outside, constants)?;
+            for block in expression
+                .outer
+                .iter()
+                .filter_map(|placed| placed.outer.passage.as_ref().filter(|_| placed.outer.is_stat_block))
+            {
+                Self::parsed(block.text(), outside, constants, &|_| {})
+                    .map_err(|error| block.locate(error))?;
+            }
+            adjust(&mut expression);
+            Self::checked(expression)
+        };
         read(text).map_err(|error| notation::vetted(error, &|suggestion| read(suggestion).map(drop)))
     }
 
     fn checked(expression: Expression) -> Result<Self, Error> {
-        let (tree, has_counts, stated_mean) =
-            (resolve(&expression), expression.has_counts, expression.stated_mean);
-        let dice = Self(Arc::new(Parts::new(Origin::Parsed(expression), tree, has_counts)));
-        dice.0.lower_if_quick()?;
+        let (has_counts, stated_mean) = (!expression.findings.lacks_counts, expression.stated_mean);
+        let dice = Self(Arc::new(Parts::new(Origin::Parsed(expression), has_counts)));
+        dice.0.lower_if_quick().map_err(|fault| {
+            dice.expression().into_iter().fold(fault, |fault, expression| expression.explain(fault))
+        })?;
         if let Some(stated) = stated_mean {
             check_mean(&dice, stated)?;
         }
         Ok(dice)
+    }
+
+    /// Completes the `error` of a question about these dice, as parsing does its own errors. A fault that lies in
+    /// a file or in a given value becomes [`Error::InDefinition`], and one that a name's single roll may have
+    /// caused says so.
+    pub fn explain(&self, error: Error) -> Error {
+        let Some(expression) = self.expression() else { return error };
+        expression.passage.iter().fold(expression.explain(error), |error, passage| passage.locate(error))
     }
 
     /// What was parsed; `None` for a sum that `+` made.
@@ -178,16 +214,16 @@ impl Dice {
     }
 
     pub(super) fn tree(&self) -> &Number {
-        &self.0.tree
+        self.0.tree()
     }
 
     pub(super) fn facts(&self) -> &Facts {
-        self.0.facts.get_or_init(|| Facts::of(self.tree(), |_| Extent::ALL))
+        self.0.facts.get_or_init(|| Box::new(Facts::of(self.tree(), |_| Extent::ALL)))
     }
 
     /// Whether the roll can go on without end, so that no depth of explosions covers all its outcomes.
     pub(super) fn is_endless(&self) -> bool {
-        self.tree().traits().is_endless && self.finite().is_none()
+        self.0.finite.get().is_none() && self.tree().traits().is_endless && self.finite().is_none()
     }
 
     /// The dice as a sum of pools, once all their tables have been made exactly.
@@ -238,23 +274,32 @@ impl Dice {
 
     /// Whether the sum is 1 where a condition holds, and 0 where it does not.
     pub fn is_condition(&self) -> bool {
-        self.expression().is_some_and(|expression| expression.tree.is_condition())
+        self.expression().is_some_and(|expression| expression.findings.result == ResultKind::Condition)
     }
 
     /// Whether the sum is a number of successes.
     pub fn counts_successes(&self) -> bool {
-        self.expression().is_some_and(|expression| expression.tree.counts_successes())
+        self.expression().is_some_and(|expression| expression.findings.result == ResultKind::Successes)
     }
 
-    /// Whether the expression uses the value that [`Self::parse_with`] gave this name.
+    /// Whether the expression uses the value that [`Self::parse_with`] or [`Definitions::parse`] gave this name.
     pub fn uses(&self, name: &str) -> bool {
-        self.expression().is_some_and(|expression| expression.used.contains(&name.to_lowercase()))
+        self.expression().is_some_and(|expression| expression.is_given(&name.to_lowercase()))
     }
 
-    /// Whether the expression has no dice, which only [`Self::parse_with`] accepts.
+    /// Whether the expression has no dice, which only [`Self::parse_with`] and [`Definitions`] accept.
     pub fn is_constant(&self) -> bool {
-        self.expression().is_some_and(|expression| expression.is_constant)
+        self.expression().is_some_and(|expression| expression.findings.is_constant)
     }
+}
+
+/// The expression for `count` dice with these `faces`.
+fn rolling(count: u64, faces: Faces<Inner>) -> Result<Expression, Error> {
+    if count > MAX_NUMBER {
+        return Err(Error::DiceOutOfRange);
+    }
+    let tree = Node::roll(Roll::plain(Site(0), Node::number(0, count as i64), faces), FaceStyle::Ways);
+    Ok(Expression { tree, outer: Vec::new(), stated_mean: None, findings: Default::default(), passage: None })
 }
 
 /// Checks the number that starts a stat block, which must be the mean rounded down or up.
@@ -274,14 +319,15 @@ impl FromStr for Dice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::parse_given(text, &[], Constants::Refused)
+        let outside = Outside { glossary: &Glossary::default(), values: &|_| None, is_open: false };
+        Self::parsed(text, outside, Constants::Refused, &|_| {})
     }
 }
 
 impl fmt::Display for Dice {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match &self.0.origin {
-            Origin::Parsed(expression) => pad_whole(formatter, &expression.tree.to_string()),
+            Origin::Parsed(expression) => pad_whole(formatter, &expression.to_string()),
             Origin::Sum(terms) => pad_whole(formatter, &terms.text()),
         }
     }

@@ -83,6 +83,6 @@ impl From<Risk> for Error {
             Fault::EndlessLoop => "the loop never ends",
             Fault::UnknownState => "the loop reaches a state in which it fails or never ends",
         };
-        Self::undecided(format!("whether, at character {}, {event}", position + 1), Cause::PossibleFault)
+        Self::Undecided { question: event.into(), position: Some(position), cause: Cause::PossibleFault }
     }
 }

@@ -17,6 +17,7 @@ mod pools;
 mod ranks;
 mod readings;
 mod readouts;
+mod repeats;
 mod roll;
 mod round;
 mod scope;
@@ -35,6 +36,7 @@ use super::facts::Facts;
 use super::table::readings::outcomes::Outcomes;
 use super::tree::{Kind, Number, Site};
 use loops::Chains;
+use repeats::Repeats;
 use scope::Scope;
 use table_cache::TableCache;
 
@@ -65,6 +67,7 @@ struct Shared {
     /// Whether all rolls are equally likely. Weights are then numbers of rolls, and are never reduced.
     has_counts: bool,
     tables: TableCache,
+    repeats: Arc<Repeats>,
     store: Arc<Store>,
 }
 
@@ -90,7 +93,8 @@ impl Lowering {
         has_counts: bool,
         store: Arc<Store>,
     ) -> Self {
-        let shared = Shared { budget, arithmetic, has_counts, tables: TableCache::default(), store };
+        let (tables, repeats) = Default::default();
+        let shared = Shared { budget, arithmetic, has_counts, tables, repeats, store };
         Self { shared: Arc::new(shared), depth, scope: Scope::default(), nesting: 0, is_dry: false }
     }
 
@@ -115,16 +119,21 @@ impl Lowering {
         match node.kind() {
             Kind::Constant(number) => Ok(Lowered::Number((*number).into())),
             Kind::Name(name) => self.scope.value(*name).lowered(),
-            _ => self.once_for_all_branches(node, |lowering| match lowering.afresh(node) {
-                // The facts of a node can be tighter than the bounds from its operands, as in `a-a`.
-                Ok(lowered) if lowered.is_unknown() => {
-                    Ok(Lowered::unknown(self.facts(node).extent.clamped(lowered.shape().hull)))
-                }
-                Ok(lowered) => Ok(lowered),
-                Err(Stop::InDoubt) => Ok(Lowered::unknown(self.facts(node).extent)),
-                Err(Stop::Refused(error)) => Err(error),
-            }),
+            _ if node.is_repeated() => self.lowered_once(node, || self.compound(node)),
+            _ => self.compound(node),
         }
+    }
+
+    fn compound(&self, node: &Number) -> Result<Lowered, Error> {
+        self.once_for_all_branches(node, |lowering| match lowering.afresh(node) {
+            // The facts of a node can be tighter than the bounds from its operands, as in `a-a`.
+            Ok(lowered) if lowered.is_unknown() => {
+                Ok(Lowered::unknown(self.facts(node).extent.clamped(lowered.shape().hull)))
+            }
+            Ok(lowered) => Ok(lowered),
+            Err(Stop::InDoubt) => Ok(Lowered::unknown(self.facts(node).extent)),
+            Err(Stop::Refused(error)) => Err(error),
+        })
     }
 
     fn afresh(&self, node: &Number) -> Result<Lowered, Stop> {

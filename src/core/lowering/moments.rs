@@ -48,10 +48,11 @@ impl Lowering {
     }
 
     fn planned(&self, node: &Number) -> PlannedMoments {
-        match self.by_formula(node) {
+        let plan = match self.by_formula(node) {
             Err(Stop::InDoubt) => self.by_table(node, self.lower(node)?),
             planned => planned,
-        }
+        }?;
+        Ok(if node.is_repeated() { self.moments_once(node, plan) } else { plan })
     }
 
     fn by_formula(&self, node: &Number) -> PlannedMoments {

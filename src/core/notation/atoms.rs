@@ -24,7 +24,7 @@ impl Parser<'_> {
 
     pub(super) fn atom(&mut self) -> Result<Node, Error> {
         self.scanner.skip_spaces();
-        let (position, before) = (self.scanner.position, self.seen);
+        let position = self.scanner.position;
         if self.scanner.sees_dice() {
             return self.roll(Node::number(position, 1));
         } else if let Some(word) = self.scanner.word() {
@@ -43,7 +43,6 @@ impl Parser<'_> {
             self.check_after_value(&value)?;
             return Ok(value);
         }
-        self.has_counts &= self.seen == before;
         self.roll(value)
     }
 
@@ -57,7 +56,7 @@ impl Parser<'_> {
     }
 
     /// Parses a comma-separated list of blocks.
-    fn list(&mut self) -> Result<Vec<Node>, Error> {
+    pub(super) fn list(&mut self) -> Result<Vec<Node>, Error> {
         let mut blocks = vec![self.block()?];
         while self.scanner.eat_spaced(",") {
             blocks.push(self.block()?);
@@ -73,14 +72,15 @@ impl Parser<'_> {
         if members.len() == 1 {
             return Err(self.group_of_one(position));
         }
-        self.reads_pools = true;
         let rolled = Some(members.len() as i64);
         self.modified(Node { position, kind: Syntax::Group(members) }, rolled)
     }
 
     fn name_or_call(&mut self, position: usize, word: String) -> Result<Node, Error> {
         let function = Function::ALL.into_iter().find(|function| function.name() == word);
-        if let (Some(function), ['(', ..]) = (function, self.scanner.ahead_spaced()) {
+        if let Some(call) = self.application(position, &word)? {
+            return self.perhaps_modified(call);
+        } else if let (Some(function), ['(', ..]) = (function, self.scanner.ahead_spaced()) {
             let arguments = self.bracketed(|parser| parser.arguments(function))?;
             self.check_arguments(position, function, arguments.len())?;
             return Ok(Node { position, kind: Syntax::Call(function, arguments) });
@@ -93,14 +93,12 @@ impl Parser<'_> {
         } else if word == "again" && self.loop_scope.is_some() {
             return self.again(position);
         }
-        let Some(binding) = self.scope.iter_mut().rfind(|binding| binding.name == word) else {
-            self.check_foreign_word(position)?;
-            return Err(self.unknown_name(position, &word));
-        };
-        binding.is_used = true;
-        self.seen.rolled_names += usize::from(binding.is_rolled);
-        let name = Node { position, kind: Syntax::Name(word) };
-        if self.sees_pool_modifier() { self.modified(name, None) } else { Ok(name) }
+        let name = self.plain_name(position, word)?;
+        self.perhaps_modified(Node { position, kind: Syntax::Name(name) })
+    }
+
+    fn perhaps_modified(&mut self, pool: Node) -> Result<Node, Error> {
+        if self.sees_pool_modifier() { self.modified(pool, None) } else { Ok(pool) }
     }
 
     fn arguments(&mut self, function: Function) -> Result<Vec<Node>, Error> {
@@ -115,7 +113,6 @@ impl Parser<'_> {
                 Ok(vec![dividend, divisor])
             }
             Function::If | Function::Not => {
-                self.has_counts &= function == Function::Not;
                 let outer = std::mem::replace(&mut self.in_condition, true);
                 let mut arguments = vec![self.block()?];
                 self.in_condition = outer;

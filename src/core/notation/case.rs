@@ -12,7 +12,6 @@ const FORM: &str =
 impl Parser<'_> {
     /// Parses the brackets of the `case` at `position`.
     pub(super) fn case(&mut self, position: usize) -> Result<Node, Error> {
-        self.has_counts = false;
         let (subject, arms) = self.bracketed(|parser| Ok((parser.block()?, parser.arms()?)))?;
         let keys = self.keys(&arms)?;
         Ok(Node { position, kind: Syntax::Case(Box::new(WrittenCase { subject, arms, keys })) })

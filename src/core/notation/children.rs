@@ -15,7 +15,8 @@ impl Node {
             Syntax::Case(case) => {
                 [&case.subject].into_iter().chain(case.arms.iter().map(|arm| &arm.value)).collect()
             }
-            Syntax::Block(block) => vec![&block.value, &block.body],
+            Syntax::Apply(call) => call.arguments.iter().collect(),
+            Syntax::Block(block) => vec![&block.definition.value, &block.body],
             Syntax::Loop(looping) => vec![&looping.body],
             Syntax::Again(values) => values.iter().map(|set| &set.value).collect(),
             Syntax::Reading(reading) => {

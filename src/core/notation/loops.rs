@@ -1,7 +1,7 @@
 //! Parses `loop` and `again`, and checks that one round leads to at most one more.
 
 use super::parser::Parser;
-use super::syntax::{Function, NewValue, Node, Operator, Syntax, WrittenLoop};
+use super::syntax::{Function, Home, Name, NewValue, Node, Operator, Syntax, WrittenLoop};
 use crate::core::error::Error;
 
 const MISPLACED: &str = "again must be the value of the loop's block, a branch of an if or a case, or one added term of a sum, as in 1+again";
@@ -11,22 +11,26 @@ impl Parser<'_> {
     pub(super) fn looping(&mut self, position: usize) -> Result<Node, Error> {
         let outer = self.loop_scope.replace(self.scope.len());
         let body = self.bracketed(Self::block)?;
-        (self.loop_scope, self.has_counts) = (outer, false);
-        self.seen.rolls += 1;
+        self.loop_scope = outer;
+        self.rolls += 1;
 
         let mut set = Vec::new();
         self.check_places(&body, true, &mut set)?;
-        if let Some(NewValue { name, value }) =
-            set.iter().find(|set| body.definitions().all(|block| block.name != set.name))
+        let names =
+            body.definitions().map(|block| &block.definition).filter(|defined| defined.parameters.is_none());
+        let state: Vec<Name> = names
+            .map(|defined| &defined.name)
+            .filter(|&name| set.iter().any(|set| set.name == *name))
+            .cloned()
+            .collect();
+        if let Some(NewValue { name: Name { text: name, .. }, value }) =
+            set.iter().find(|set| !state.contains(&set.name))
         {
             let reason = format!(
                 "again sets {name}, so its first value must be defined directly in the loop, as in loop({name}=0; ...)"
             );
             return Err(self.scanner.error(value.position, &reason));
         }
-        let names = body.definitions().map(|block| &block.name);
-        let names = names.filter(|&name| set.iter().any(|set| set.name == *name));
-        let state = names.cloned().collect();
         Ok(Node { position, kind: Syntax::Loop(Box::new(WrittenLoop { body, state })) })
     }
 
@@ -42,11 +46,12 @@ impl Parser<'_> {
         while values.is_empty() || self.scanner.eat_spaced(",") {
             self.scanner.skip_spaces();
             let start = self.scanner.position;
-            let Some(name) = self.scanner.word().filter(|_| self.scanner.eat_spaced("=")) else {
+            let Some(text) = self.scanner.word().filter(|_| self.scanner.eat_spaced("=")) else {
                 return Err(self
                     .scanner
                     .error(start, "again takes names and their next values, as in again(x=x+d6)"));
             };
+            let name = Name { home: self.local(&text).map_or(Home::Outer, |local| local.name.home), text };
             if values.iter().any(|earlier| earlier.name == name) {
                 return Err(self.scanner.error(start, "this again sets that name twice"));
             }
@@ -60,7 +65,12 @@ impl Parser<'_> {
         let Some(first) = self.loop_scope else { return Ok(()) };
         let reason = if name == "again" {
             "again cannot be used as a name inside a loop".into()
-        } else if self.scope[first..].iter().any(|binding| binding.name == name) {
+        } else if let Some(earlier) = self.scope[first..].iter().find(|defined| defined.name.text == name) {
+            if earlier.signature.is_some() || self.scanner.at(start + name.chars().count()) == Some('(') {
+                return Err(self
+                    .scanner
+                    .error(start, "this name already has a value in the loop; choose another"));
+            }
             let definition = self.scanner.since(start);
             format!(
                 "this name already has a value in the loop; to change it for the next round, write again({definition})"

@@ -4,11 +4,16 @@
 
 mod atoms;
 mod case;
+mod check;
 mod children;
+mod expression;
+mod functions;
+mod glossary;
 mod hints;
 mod loops;
 mod modifiers;
 mod parser;
+mod passage;
 mod pools;
 mod printer;
 mod roll_parser;
@@ -16,5 +21,8 @@ pub mod scanner;
 pub mod syntax;
 mod weights;
 
+pub use check::ResultKind;
+pub use expression::{Constants, Expression, Placed, outer_names};
+pub use glossary::Glossary;
 pub use hints::vetted;
-pub use parser::{Constants, Expression, Given, MAX_BYTES, MAX_DEPTH, parse};
+pub use parser::{MAX_BYTES, MAX_DEPTH, Outside};

@@ -129,9 +129,9 @@ impl Parser<'_> {
         read: fn(&mut Self) -> Result<Node, Error>,
         reason: &str,
     ) -> Result<Node, Error> {
-        let rolls = self.seen.rolls;
+        let rolls = self.rolls;
         let node = read(self)?;
-        if self.seen.rolls > rolls { Err(self.scanner.error(node.position, reason)) } else { Ok(node) }
+        if self.rolls > rolls { Err(self.scanner.error(node.position, reason)) } else { Ok(node) }
     }
 
     /// Parses a list of faces, after its opening bracket.

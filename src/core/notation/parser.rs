@@ -1,12 +1,16 @@
 //! A recursive-descent parser for definitions, conditions and arithmetic.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::functions::{DefinedName, Mention};
+use super::glossary::Glossary;
 use super::scanner::Scanner;
-use super::syntax::{Block, Comparison, Node, Operator, Syntax, WrittenLink};
+use super::syntax::{Block, Comparison, Name, Node, Operator, Syntax, WrittenLink};
 use crate::core::error::Error;
-use crate::core::model::MAX_NUMBER;
 
 pub const MAX_BYTES: usize = 16 << 20;
-/// The limit on nested brackets, and on names in scope. It bounds every recursion over the tree.
+/// The limit on nested brackets, and on names in scope, in the text as it is typed.
 pub const MAX_DEPTH: usize = 64;
 
 pub(super) const COMPARISONS: [(&str, Comparison); 10] = [
@@ -22,54 +26,32 @@ pub(super) const COMPARISONS: [(&str, Comparison); 10] = [
     (">", Comparison::Greater),
 ];
 
-const MOST_GIVEN: usize = 64;
+/// The outer names that a text uses, in the order of their first use.
+pub(super) type Mentions = IndexMap<Name, Mention, FxBuildHasher>;
 
-/// A name, and the value that it is given from outside the text.
-pub type Given<'a> = (&'a str, i64);
-
-#[derive(Clone)]
-pub struct Expression {
-    /// The tree, wrapped in a definition of each given name that it uses.
-    pub tree: Node,
-    /// The given names that it uses, in lower case.
-    pub used: Vec<String>,
-    /// Whether it rolls no dice.
-    pub is_constant: bool,
-    /// The mean in a stat block: the 16 of `16 (3d8+3)`.
-    pub stated_mean: Option<i64>,
-    /// Whether all rolls are equally likely.
-    pub has_counts: bool,
-    /// Whether the dice of any pool but a group are read. If not, every name is a number.
-    pub reads_pools: bool,
+/// What a text may use besides its own definitions.
+#[derive(Clone, Copy)]
+pub struct Outside<'a> {
+    pub glossary: &'a Glossary,
+    /// The value that a name is given: a whole number, or an expression with dice.
+    pub values: &'a dyn Fn(&str) -> Option<String>,
+    /// Whether a name without a value is accepted, as it may be given one later.
+    pub is_open: bool,
 }
 
-#[derive(Default)]
 pub(super) struct Parser<'a> {
     pub scanner: Scanner<'a>,
+    pub outside: Outside<'a>,
     pub scope: Vec<DefinedName>,
+    pub mentions: Mentions,
+    /// The functions whose bodies are being parsed.
+    pub defining: Vec<String>,
     depth: usize,
     pub in_condition: bool,
     /// The index in `scope` at which the names of the innermost loop start.
     pub loop_scope: Option<usize>,
-    pub seen: Seen,
-    pub has_counts: bool,
-    /// Whether a group or a reading was parsed. Those are checked once the whole tree is known.
-    pub reads_pools: bool,
-    /// The number of definitions that the check has found inside pools.
-    pub names_in_pools: usize,
-}
-
-pub(super) struct DefinedName {
-    pub name: String,
-    pub is_rolled: bool,
-    pub is_used: bool,
-}
-
-/// Running counts of what has been parsed. Comparing two snapshots shows what the text between them contains.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Seen {
+    /// The number of rolls so far. Comparing two counts shows whether the text between them has dice.
     pub rolls: usize,
-    pub rolled_names: usize,
 }
 
 /// What the parser needed next.
@@ -77,6 +59,7 @@ pub(super) struct Seen {
 pub(super) enum Expected {
     Operand,
     Operator,
+    Semicolon,
     Faces,
     Number,
     Division,
@@ -84,53 +67,38 @@ pub(super) enum Expected {
     MoreFaces(char),
 }
 
-/// Whether an expression without dice is accepted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Constants {
-    Refused,
-    /// Accepts a number, or arithmetic on given names. `1-6` is still refused: it may mean a range of damage.
-    Allowed,
-}
-
-pub fn parse(text: &str, given: &[Given], constants: Constants) -> Result<Expression, Error> {
-    if text.len() > MAX_BYTES {
-        return Err(Scanner::new("").error(0, "an expression can be at most 16 MiB long"));
+impl Outside<'_> {
+    pub(super) fn has_value(&self, word: &str) -> bool {
+        self.glossary.has_value(word) || (self.values)(word).is_some()
     }
-    let mut parser = Parser::new(text, given);
-    let stated_mean = parser.stated_mean()?;
-    let mut tree = parser.block()?;
-    if !parser.scanner.ahead_spaced().is_empty() {
-        return Err(parser.unexpected(Expected::Operator));
-    }
-    let reads_pools = parser.reads_pools && parser.check_pools(&tree)?;
-    let is_constant = tree.literal().is_some() || parser.scope.iter().any(|given| given.is_used);
-    if parser.seen.rolls == 0 && !(is_constant && constants == Constants::Allowed) {
-        return Err(parser.scanner.error(0, "there are no dice here; three six-sided dice are written 3d6"));
-    }
-    if let (Some(_), Syntax::Bracket(dice)) = (stated_mean, &tree.kind) {
-        tree = Node::clone(dice);
-    }
-    let mut used = Vec::new();
-    for (name, &(_, value)) in parser.scope.iter().zip(given).rev().filter(|(name, _)| name.is_used) {
-        if value.unsigned_abs() > MAX_NUMBER || used.len() == MOST_GIVEN {
-            return Err(parser
-                .scanner
-                .error(0, "at most 64 names can be given a value, from -10^18 to 10^18"));
-        }
-        let block = Block { name: name.name.clone(), value: Node::number(0, value), body: tree };
-        tree = Node { position: 0, kind: Syntax::Block(Box::new(block)) };
-        used.push(name.name.clone());
-    }
-    let Parser { has_counts, seen, .. } = parser;
-    Ok(Expression { tree, used, is_constant: seen.rolls == 0, stated_mean, has_counts, reads_pools })
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, given: &[Given]) -> Self {
-        let binding =
-            |given: &Given| DefinedName { name: given.0.to_lowercase(), is_rolled: false, is_used: false };
-        let scope = given.iter().map(binding).collect();
-        Self { scanner: Scanner::new(text), scope, has_counts: true, ..Self::default() }
+    pub fn new(text: &'a str, outside: Outside<'a>) -> Self {
+        Self {
+            scanner: Scanner::new(text),
+            outside,
+            scope: Vec::new(),
+            mentions: Mentions::default(),
+            defining: Vec::new(),
+            depth: 0,
+            in_condition: false,
+            loop_scope: None,
+            rolls: 0,
+        }
+    }
+
+    /// Parses all the text. Returns its tree, and the mean that it states if it is a stat block.
+    pub fn whole(&mut self) -> Result<(Node, Option<i64>), Error> {
+        let stated_mean = self.stated_mean()?;
+        let tree = self.block()?;
+        if !self.scanner.ahead_spaced().is_empty() {
+            return Err(self.unexpected(Expected::Operator));
+        }
+        match tree.kind {
+            Syntax::Bracket(dice) if stated_mean.is_some() => Ok((*dice, stated_mean)),
+            _ => Ok((tree, stated_mean)),
+        }
     }
 
     /// Parses the 16 of `16 (3d8+3)`, if the whole text has that form.
@@ -162,23 +130,14 @@ impl<'a> Parser<'a> {
 
     pub fn block(&mut self) -> Result<Node, Error> {
         self.scanner.skip_spaces();
-        let position = self.scanner.position;
-        self.check_dice_as_name()?;
-        let Some(name) = self.scanner.word().filter(|_| self.scanner.eat_definition_sign()) else {
-            self.scanner.position = position;
+        if !self.sees_definition() {
             return self.condition();
-        };
-        if self.scope.len() >= MAX_DEPTH {
-            return Err(self.scanner.error(position, "at most 64 names can be defined at once"));
         }
-        let before = self.seen;
-        let value = self.condition()?;
-        self.check_name_in_loop(position, &name)?;
-        self.expect(";", Expected::Operator)?;
-        self.scope.push(DefinedName { name: name.clone(), is_rolled: self.seen != before, is_used: false });
+        let (definition, signature) = self.definition()?;
+        self.scope.push(DefinedName { name: definition.name.clone(), signature });
         let body = self.block()?;
         self.scope.pop();
-        Ok(Node { position, kind: Syntax::Block(Box::new(Block { name, value, body })) })
+        Ok(Node { position: definition.position, kind: Syntax::Block(Box::new(Block { definition, body })) })
     }
 
     pub fn condition(&mut self) -> Result<Node, Error> {
@@ -211,9 +170,9 @@ impl<'a> Parser<'a> {
             return Ok(left);
         };
         self.check_sign(left_end)?;
-        let before = self.seen;
+        let rolls = self.rolls;
         let right = self.sum()?;
-        self.check_chain(&right, self.seen != before && self.seen.rolls == before.rolls)?;
+        self.check_chain(&right, self.rolls > rolls)?;
         self.check_comparison(&left, left_end, comparison, &right)?;
         Ok(chain(left, vec![WrittenLink { operator: Operator::Compare(comparison), operand: right }]))
     }

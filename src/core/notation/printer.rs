@@ -5,9 +5,11 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
+use super::expression::Expression;
 use super::syntax::{
-    Arm, Comparison, Extra, FaceStyle, Faces, Function, Inner, Item, NewValue, Node, Operator, PoolCall,
-    PoolFunction, Reroll, Scoring, Selection, SuccessTests, Syntax, Test, WrittenLink, WrittenRoll,
+    Arm, Comparison, Extra, FaceStyle, Faces, Function, Inner, Item, Name, NewValue, Node, Operator,
+    PoolCall, PoolFunction, Reroll, Scoring, Selection, SuccessTests, Syntax, Test, WrittenDefinition,
+    WrittenLink, WrittenRoll,
 };
 use super::weights::{self, FaceChance, chance_text};
 use crate::core::model::End;
@@ -17,6 +19,7 @@ impl Display for Node {
         match &self.kind {
             Syntax::Number(number) => write!(out, "{number}"),
             Syntax::Name(name) => write!(out, "{name}"),
+            Syntax::Apply(call) => write!(out, "{}({})", call.name, with_commas(&call.arguments)),
             Syntax::Omitted => Ok(()),
             Syntax::Roll(roll, style) => write_roll(out, roll, *style),
             Syntax::Group(members) => write!(out, "{{{}}}", with_commas(members)),
@@ -34,11 +37,36 @@ impl Display for Node {
                 write!(out, "{}({})", function.name(), with_commas(arguments))
             }
             Syntax::Case(case) => write!(out, "case({},{})", case.subject, with_commas(&case.arms)),
-            Syntax::Block(block) => write!(out, "{}={}; {}", block.name, block.value, block.body),
+            Syntax::Block(block) => write!(out, "{}{}", block.definition, block.body),
             Syntax::Loop(looping) => write!(out, "loop({})", looping.body),
             Syntax::Again(values) if values.is_empty() => write!(out, "again"),
             Syntax::Again(values) => write!(out, "again({})", with_commas(values)),
         }
+    }
+}
+
+impl Display for Expression {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        self.outer.iter().try_for_each(|placed| write!(out, "{}", placed.outer.definition))?;
+        write!(out, "{}", self.tree)
+    }
+}
+
+impl Display for WrittenDefinition {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        write!(out, "{}", self.name)?;
+        self.parameters.iter().try_for_each(|parameters| write!(out, "({})", with_commas(parameters)))?;
+        // Only a value that is given can start with definitions and have no brackets.
+        match self.value.kind {
+            Syntax::Block(_) => write!(out, "=({}); ", self.value),
+            _ => write!(out, "={}; ", self.value),
+        }
+    }
+}
+
+impl Display for Name {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        out.write_str(&self.text)
     }
 }
 

@@ -3,30 +3,23 @@
 use std::ops::RangeInclusive;
 
 use super::parser::{Expected, Parser};
-use super::syntax::{FaceStyle, Faces, Inner, Item, Node, Reroll, Roll, Site};
+use super::syntax::{FaceStyle, Faces, Inner, Item, Node, Roll, Site};
 use super::weights::WrittenItem;
 use crate::core::error::Error;
 
 impl Parser<'_> {
     /// Parses a roll of `count` dice. The scanner is at its `d`.
     pub(super) fn roll(&mut self, count: Node) -> Result<Node, Error> {
-        let (position, before) = (count.position, self.seen);
+        let position = count.position;
         self.scanner.position += 1;
         let (faces, style) = self.faces()?;
         let mut roll = Roll::plain(Site(position), count, faces);
         let faces_end = self.scanner.position;
-        let is_die_fixed = self.seen == before;
-        self.has_counts &= is_die_fixed || matches!(roll.faces, Faces::Rolled(_));
 
         if matches!(self.scanner.ahead_spaced(), [next, ..] if *next == '!' || next.is_alphabetic()) {
             roll.reroll = self.reroll()?;
-            // If the test uses a rolled name, the number of faces left varies, so rolls are not equally
-            // likely.
-            self.has_counts &= !matches!(roll.reroll, Some(Reroll::Always(_)))
-                || self.seen.rolled_names == before.rolled_names;
             let reroll_end = self.scanner.position;
             roll.explosion = self.explosion(position)?;
-            self.has_counts &= roll.explosion.is_none();
             if roll.explosion.is_none() {
                 roll.clamp = self.clamp()?;
             }
@@ -37,7 +30,7 @@ impl Parser<'_> {
             self.check_further_modifier(&roll)?;
         }
         self.check_rolled_size(&roll, faces_end)?;
-        self.seen.rolls += 1;
+        self.rolls += 1;
         Ok(Node::roll(roll, style))
     }
 
@@ -50,9 +43,9 @@ impl Parser<'_> {
                 let faces = Faces::Listed([Item { first: -1, last: 1, weight: 1u8.into() }].into());
                 return Ok((faces, FaceStyle::Fudge));
             } else if self.scanner.sees("(") {
-                let rolls = self.seen.rolls;
+                let rolls = self.rolls;
                 let bracket = Box::new(self.bracket()?);
-                if self.seen.rolls == rolls { Faces::Numbered(bracket) } else { Faces::Rolled(bracket) }
+                if self.rolls == rolls { Faces::Numbered(bracket) } else { Faces::Rolled(bracket) }
             } else if let Some(closing) = self.scanner.eat_one_of(&[("{", "}"), ("[", "]")]) {
                 return self.listed(closing);
             } else {

@@ -9,7 +9,6 @@ const TOO_LARGE: &str = "a number in an expression can be at most 10^18";
 /// Text of more bytes than this gets no suggestions, because each is a copy that must be parsed.
 const LONGEST_REWRITTEN: usize = 100_000;
 
-#[derive(Default)]
 pub struct Scanner<'a> {
     given: &'a str,
     /// The text with spaces for its comments, normalised one character for one, so that positions match the
@@ -102,9 +101,21 @@ impl<'a> Scanner<'a> {
         likely.find(|(word, _)| self.eat_spaced(word)).map(|&(_, meaning)| meaning)
     }
 
-    /// Consumes a `=`, and says whether it defines a name. Only a semicolon tells `r=20; ...` from `r=20`.
-    pub fn eat_definition_sign(&mut self) -> bool {
-        self.eat_spaced("=") && self.next_separator().and_then(|end| self.at(end)) == Some(';')
+    /// Advances past the next semicolon outside brackets, or else to the end. Returns whether there is one.
+    pub fn skip_statement(&mut self) -> bool {
+        while let Some(separator) = self.next_separator() {
+            self.position = separator + 1;
+            if self.at(separator) == Some(';') {
+                return true;
+            }
+        }
+        self.position = self.len();
+        false
+    }
+
+    /// The position after the letters, digits and underscores from `start` on.
+    pub fn end_of_word(&self, start: usize) -> usize {
+        start + self.characters[start..].iter().take_while(|&&next| continues_a_word(next)).count()
     }
 
     pub fn skip_spaces(&mut self) {
@@ -127,7 +138,7 @@ impl<'a> Scanner<'a> {
         if self.sees_dice() || !self.peek()?.is_alphabetic() {
             return None;
         }
-        let length = self.ahead().iter().take_while(|&&next| continues_a_word(next)).count();
+        let length = self.end_of_word(self.position) - self.position;
         let word = self.ahead()[..length].iter().flat_map(|letter| letter.to_lowercase().next()).collect();
         self.position += length;
         Some(word)

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::core::tree::NameId;
 pub use crate::core::tree::{
     Clamp, Comparison, Explosion, Extra, Faces, Item, Keys, Operator, Reroll, Roll, Scoring, Selection, Site,
     SuccessTests, Test,
@@ -23,7 +24,9 @@ pub enum Syntax {
     Number(i64),
     /// The 0 dice that `dl1` drops from the other end.
     Omitted,
-    Name(String),
+    Name(Name),
+    /// A call of a defined function, or a plain name that is rolled afresh.
+    Apply(Box<Application>),
     Roll(Box<WrittenRoll>, FaceStyle),
     /// `{d8,d6}`: a pool whose dice are the totals of its members.
     Group(Vec<Node>),
@@ -39,6 +42,31 @@ pub enum Syntax {
     Loop(Box<WrittenLoop>),
     /// Starts the next round of the nearest loop, with these new values of its state.
     Again(Vec<NewValue>),
+}
+
+/// A name, with the definition that it refers to.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub home: Home,
+    /// In lower case.
+    pub text: String,
+}
+
+/// Where a name is defined.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Home {
+    /// In the same text, by the definition or the parameter with this id.
+    Local(NameId),
+    /// By a value that is given, or else as a plain name of a file.
+    Outer,
+    OuterFunction,
+}
+
+/// `name(arguments)`.
+#[derive(Clone)]
+pub struct Application {
+    pub name: Name,
+    pub arguments: Vec<Node>,
 }
 
 /// `case(subject, key: value, ...)`.
@@ -62,7 +90,7 @@ pub struct Arm {
 pub struct WrittenLoop {
     pub body: Node,
     /// The names that an `again` sets, in the order in which the body defines them.
-    pub state: Vec<String>,
+    pub state: Vec<Name>,
 }
 
 #[derive(Clone)]
@@ -71,17 +99,26 @@ pub struct WrittenLink {
     pub operand: Node,
 }
 
-/// `name=value; body`.
+/// `definition; body`.
 #[derive(Clone)]
 pub struct Block {
-    pub name: String,
-    pub value: Node,
+    pub definition: WrittenDefinition,
     pub body: Node,
+}
+
+/// `name=value` or `name(parameters)=value`.
+#[derive(Clone)]
+pub struct WrittenDefinition {
+    pub position: usize,
+    pub name: Name,
+    /// `None` for a plain name.
+    pub parameters: Option<Vec<Name>>,
+    pub value: Node,
 }
 
 #[derive(Clone)]
 pub struct NewValue {
-    pub name: String,
+    pub name: Name,
     pub value: Node,
 }
 
@@ -126,12 +163,6 @@ pub enum FaceStyle {
     Chances,
 }
 
-impl WrittenLoop {
-    pub fn is_state(&self, name: &str) -> bool {
-        self.state.iter().any(|state| state == name)
-    }
-}
-
 impl Operator {
     pub fn gives_a_condition(self) -> bool {
         matches!(self, Self::Compare(_) | Self::Min | Self::Max)
@@ -171,11 +202,22 @@ impl Node {
         }
     }
 
-    /// Whether the outermost operation of the result is a comparison, `and`, `or` or `not`.
-    pub fn is_condition(&self) -> bool {
+    /// The node inside any brackets.
+    pub fn unbracketed(&self) -> &Self {
+        if let Syntax::Bracket(inner) = &self.kind { inner.unbracketed() } else { self }
+    }
+
+    /// The name that the node is, inside any brackets.
+    pub fn lone_name(&self) -> Option<&Name> {
+        if let Syntax::Name(name) = &self.unbracketed().kind { Some(name) } else { None }
+    }
+
+    /// Whether the outermost operation of the result is a comparison, `and`, `or`, `not`, or a call, which is
+    /// checked when it is written out.
+    pub fn may_be_condition(&self) -> bool {
         match &self.result().kind {
             Syntax::Chain(_, links) => links[0].operator.gives_a_condition(),
-            kind => matches!(kind, Syntax::Call(Function::Not, _)),
+            kind => matches!(kind, Syntax::Call(Function::Not, _) | Syntax::Apply(_)),
         }
     }
 
@@ -185,19 +227,5 @@ impl Node {
             if let Syntax::Block(block) = &node.kind { Some(block) } else { None }
         }
         std::iter::successors(block(self), |outer| block(&outer.body))
-    }
-
-    /// Whether this counts successes, perhaps of several rolls and with numbers added.
-    pub fn counts_successes(&self) -> bool {
-        match &self.result().kind {
-            Syntax::Roll(roll, _) => roll.success_tests().is_some(),
-            Syntax::Reading(reading) => matches!(reading.reader, PoolFunction::Successes(_)),
-            Syntax::Chain(first, links) if links[0].operator.is_additive() => {
-                let terms = links.iter().map(|link| &link.operand).chain([&**first]);
-                let mut rolled = terms.filter(|term| term.literal().is_none()).peekable();
-                rolled.peek().is_some() && rolled.all(Self::counts_successes)
-            }
-            _ => false,
-        }
     }
 }

@@ -105,7 +105,6 @@ impl Parser<'_> {
             let reason = format!("the chances of a die must add up to 1; these add up to {sum}{ranges}");
             return Err(self.scanner.error(start, &reason));
         }
-        self.has_counts = false;
         Ok((Faces::Listed(items.into()), FaceStyle::Chances))
     }
 }

@@ -5,18 +5,23 @@
 //! They are collected, and placed when the region ends; see [`placement`].
 
 mod joint;
+mod names;
 mod placement;
 
-use rustc_hash::FxHashMap;
+use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
 
-use super::notation::Expression;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
 use super::notation::syntax::{
-    Block, Function, NewValue, Node, PoolCall, PoolFunction, Syntax, WrittenLoop, WrittenRoll,
+    Function, NewValue, Node, PoolCall, PoolFunction, Syntax, WrittenLoop, WrittenRoll,
 };
+use super::notation::{Expression, Placed};
 use super::tree::{
-    Argument, Assignment, Binder, Case, Definition, Kind, Link, Loop, NameId, Number, Operator, PoolNode,
-    Reader, Roll, Scoring, Site, StateName,
+    Argument, Assignment, Case, Kind, Link, Loop, Number, Operator, PoolNode, Reader, Roll, Scoring, Site,
+    StateName,
 };
+use names::{Binding, CallKey};
 use placement::Unplaced;
 
 /// Beyond this many unplaced definitions, a block places its own at once. Each may add a level to the tree.
@@ -24,30 +29,64 @@ const MOST_UNPLACED: usize = 128;
 
 struct Resolver<'a> {
     /// The names in scope, outermost first.
-    scope: Vec<(&'a str, Value)>,
+    scope: Vec<Binding<'a>>,
+    /// What is added to the positions in the current text.
+    base: usize,
     /// Each definition comes after those that it uses.
     unplaced: Vec<Unplaced>,
     /// The node of each kind, so that equal nodes are one.
-    nodes: FxHashMap<Kind, Number>,
+    nodes: FxHashSet<Interned>,
+    /// The calls so far that depend on no outer roll.
+    calls: FxHashMap<CallKey, Number>,
     /// Whether the dice of any pool are read. If not, every name is a number.
     reads_pools: bool,
 }
 
-#[derive(Clone)]
+/// A node that is compared and hashed by its kind.
+struct Interned(Number);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Value {
     Number(Number),
     Pool(PoolNode),
 }
 
 pub fn resolve(expression: &Expression) -> Number {
-    let reads_pools = expression.reads_pools;
-    Resolver { scope: Vec::new(), unplaced: Vec::new(), nodes: FxHashMap::default(), reads_pools }
-        .region(&expression.tree)
+    let mut resolver = Resolver {
+        scope: Vec::new(),
+        base: 0,
+        unplaced: Vec::new(),
+        // Enough for a short roll.
+        nodes: FxHashSet::with_capacity_and_hasher(14, FxBuildHasher),
+        calls: FxHashMap::default(),
+        reads_pools: expression.findings.reads_pools,
+    };
+    for Placed { outer, base } in &expression.outer {
+        resolver.base = *base;
+        resolver.define(&outer.definition);
+    }
+    resolver.base = 0;
+    let result = resolver.number(&expression.tree);
+    resolver.unbind(0);
+    resolver.place(0, result)
 }
 
 impl<'a> Resolver<'a> {
     fn node(&mut self, kind: Kind) -> Number {
-        self.nodes.entry(kind).or_insert_with_key(|kind| kind.clone().into()).clone()
+        if let Some(Interned(known)) = self.nodes.get(&kind) {
+            return known.clone();
+        }
+        let node = Number::from(kind);
+        self.nodes.insert(Interned(node.clone()));
+        node
+    }
+
+    fn site(&self, node: &Node) -> Site {
+        Site(self.base + node.position)
+    }
+
+    fn resolved(&mut self, node: &'a Node, wants_a_pool: bool) -> Value {
+        if wants_a_pool { self.value(node) } else { Value::Number(self.number(node)) }
     }
 
     fn region(&mut self, node: &'a Node) -> Number {
@@ -57,9 +96,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn number(&mut self, node: &'a Node) -> Number {
+        let node = node.unbracketed();
         let kind = match &node.kind {
             _ if let Some(value) = node.literal() => Kind::Constant(value),
-            Syntax::Bracket(inner) => return self.number(inner),
             Syntax::Negated(inner) => {
                 let inner = self.number(inner);
                 self.negated(inner)
@@ -71,19 +110,19 @@ impl<'a> Resolver<'a> {
             }
             Syntax::Call(function, arguments) => self.call(*function, arguments),
             Syntax::Case(case) => Kind::Case(Case {
-                site: Site(node.position),
+                site: self.site(node),
                 subject: self.number(&case.subject),
                 keys: case.keys.clone(),
                 branches: case.arms.iter().map(|arm| self.region(&arm.value)).collect(),
             }),
-            Syntax::Block(block) => {
-                let (first, result) = (self.unplaced.len(), self.in_block(block, Self::number));
-                return self.place_if_due(first, result);
-            }
-            Syntax::Loop(looping) => self.looping(Site(node.position), looping),
+            Syntax::Loop(looping) => self.looping(self.site(node), looping),
             Syntax::Again(values) => Kind::Again(values.iter().map(|set| self.assignment(set)).collect()),
             _ => {
-                let value = self.value(node);
+                let value = match &node.kind {
+                    Syntax::Block(block) => self.block(block, false),
+                    Syntax::Apply(call) => self.apply(call, false),
+                    _ => self.value(node),
+                };
                 return self.total(value);
             }
         };
@@ -92,9 +131,9 @@ impl<'a> Resolver<'a> {
 
     /// Resolves `node` to a pool if it is one.
     fn value(&mut self, node: &'a Node) -> Value {
+        let node = node.unbracketed();
         Value::Pool(match &node.kind {
-            Syntax::Name(name) => return self.named(name).clone(),
-            Syntax::Bracket(inner) => return self.value(inner),
+            Syntax::Name(name) => return self.named(name),
             Syntax::Roll(roll, _) if roll.success_tests().is_none() => {
                 let mut roll = Box::new(self.roll(roll));
                 match roll.scoring.take() {
@@ -112,20 +151,21 @@ impl<'a> Resolver<'a> {
                 let terms = node.children().into_iter().map(|term| self.value(term)).collect();
                 return self.joined(terms);
             }
-            Syntax::Block(block) => match (self.unplaced.len(), self.in_block(block, Self::value)) {
-                (first, Value::Number(result)) => return Value::Number(self.place_if_due(first, result)),
-                (_, pool) => return pool,
-            },
+            Syntax::Block(block) => return self.block(block, true),
+            Syntax::Apply(call) => return self.apply(call, true),
             _ => return Value::Number(self.number(node)),
         })
     }
 
     fn roll(&mut self, roll: &'a WrittenRoll) -> Roll {
-        roll.map(self.number(&roll.count), &mut |node| self.argument(node))
+        Roll {
+            site: Site(self.base + roll.site.0),
+            ..roll.map(self.number(&roll.count), &mut |node| self.argument(node))
+        }
     }
 
     fn argument(&mut self, node: &'a Node) -> Argument {
-        Argument { value: self.region(node), site: Site(node.position) }
+        Argument { value: self.region(node), site: self.site(node) }
     }
 
     fn reading(&mut self, PoolCall { pool, reader }: &'a PoolCall) -> Value {
@@ -161,61 +201,32 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn named(&self, name: &str) -> &Value {
-        &self.scope.iter().rfind(|(written, _)| *written == name).expect("the parser knows each name").1
-    }
-
-    fn in_block<T>(&mut self, block: &'a Block, body: fn(&mut Self, &'a Node) -> T) -> T {
-        self.define(block);
-        let body = body(self, &block.body);
-        self.scope.pop();
-        body
-    }
-
-    /// Brings the name of `block` into scope. A constant or another name stands for itself.
-    fn define(&mut self, block: &'a Block) {
-        let name = NameId::fresh();
-        let value = if self.reads_pools {
-            self.value(&block.value)
-        } else {
-            Value::Number(self.number(&block.value))
-        };
-        let value = match value {
-            Value::Number(value) if !matches!(value.kind(), Kind::Constant(_) | Kind::Name(_)) => {
-                self.unplaced.push(Unplaced::Number(Definition { binder: Binder::Name(name), value }));
-                Value::Number(self.node(Kind::Name(name)))
+    fn place_if_due(&mut self, first: usize, result: Value) -> Value {
+        match result {
+            Value::Number(result) if self.unplaced.len() > MOST_UNPLACED => {
+                Value::Number(self.place(first, result))
             }
-            Value::Pool(pool) if !matches!(pool, PoolNode::Name(_)) => {
-                self.unplaced.push(Unplaced::pool(name, pool));
-                Value::Pool(PoolNode::Name(name))
-            }
-            alias => alias,
-        };
-        self.scope.push((&block.name, value));
-    }
-
-    fn place_if_due(&mut self, first: usize, result: Number) -> Number {
-        if self.unplaced.len() > MOST_UNPLACED { self.place(first, result) } else { result }
+            other => other,
+        }
     }
 
     fn looping(&mut self, site: Site, looping: &'a WrittenLoop) -> Kind {
         let (first, outer) = (self.unplaced.len(), self.scope.len());
         let (mut state, mut result) = (Vec::new(), &looping.body);
         for block in looping.body.definitions() {
-            if looping.is_state(&block.name) {
-                let (name, start) = (NameId::fresh(), self.number(&block.value));
-                self.unplaced
-                    .push(Unplaced::Number(Definition { binder: Binder::State(name), value: start }));
-                let value = Value::Number(self.node(Kind::Name(name)));
-                self.scope.push((&block.name, value));
-                state.push(StateName { name, written: block.name.as_str().into() });
+            let definition = &block.definition;
+            if looping.state.contains(&definition.name) {
+                state.push(StateName {
+                    name: self.define_state(definition),
+                    written: definition.name.text[..].into(),
+                });
             } else {
-                self.define(block);
+                self.define(definition);
             }
             result = &block.body;
         }
         let result = self.number(result);
-        self.scope.truncate(outer);
+        self.unbind(outer);
         Kind::Loop(Loop { site, body: self.place(first, result), state })
     }
 
@@ -225,7 +236,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn link(&mut self, operator: Operator, operand: &'a Node) -> Link {
-        Link { operator, operand: self.number(operand), site: Site(operand.position) }
+        Link { operator, operand: self.number(operand), site: self.site(operand) }
     }
 
     fn negated(&mut self, number: Number) -> Kind {
@@ -284,5 +295,25 @@ impl<'a> Resolver<'a> {
             }
             Function::Not => self.opposite(&first),
         }
+    }
+}
+
+impl Borrow<Kind> for Interned {
+    fn borrow(&self) -> &Kind {
+        self.0.kind()
+    }
+}
+
+impl PartialEq for Interned {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.kind() == other.0.kind()
+    }
+}
+
+impl Eq for Interned {}
+
+impl Hash for Interned {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.kind().hash(state);
     }
 }

@@ -70,6 +70,9 @@ impl Resolver<'_> {
 
     /// Places the definitions from the index `first` on in `result`.
     pub(super) fn place(&mut self, first: usize, result: Number) -> Number {
+        if self.unplaced.len() == first {
+            return result;
+        }
         let mut entries: Vec<Unplaced> = Vec::new();
         for mut entry in self.unplaced.split_off(first) {
             // A pool whose dice are never read is just its total.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Argument, Binder, Kind, NameId, Number, PoolNode, Reader, Reading, Roll, Subtree, Traits};
+use super::{
+    Argument, Binder, Faces, Kind, NameId, Number, PoolNode, Reader, Reading, Roll, Subtree, Traits,
+};
 
 /// How often a child is evaluated each time that its parent is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +105,12 @@ impl PoolNode {
 impl Roll {
     fn each_child(&mut self, visit: Visit) {
         visit(&mut self.count, Role::Operand);
-        *self = self.map(self.count.clone(), &mut as_rule(visit));
+        let is_bare = self.is_bare();
+        match &mut self.faces {
+            // The usual roll is visited in place.
+            Faces::Numbered(faces) | Faces::Rolled(faces) if is_bare => visit(&mut faces.value, Role::Rule),
+            _ => *self = self.map(self.count.clone(), &mut as_rule(visit)),
+        }
     }
 }
 
@@ -169,7 +176,7 @@ impl From<Kind> for Number {
             }
             _ => {}
         }
-        Self(Arc::new(Subtree { kind, names, traits }))
+        Self(Arc::new(Subtree { kind, names, traits, is_repeated: false.into() }))
     }
 }
 

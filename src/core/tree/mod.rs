@@ -11,7 +11,7 @@ mod operator;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 pub use case::{Case, Keys};
 pub use children::Role;
@@ -39,6 +39,7 @@ struct Subtree {
     /// The free names, in the order of their first use.
     names: Vec<NameId>,
     traits: Traits,
+    is_repeated: AtomicBool,
 }
 
 /// What holds of a whole subtree.
@@ -201,6 +202,20 @@ impl Number {
 
     pub fn uses_any(&self, names: &[NameId]) -> bool {
         self.names().iter().any(|name| names.contains(name))
+    }
+
+    /// Whether the node uses no names and is known to occur several times, so that its results are worth keeping.
+    pub fn is_repeated(&self) -> bool {
+        self.0.is_repeated.load(Ordering::Relaxed)
+    }
+
+    /// Marks a node that uses no names as repeated, and the operands too, as a sum has no table of its own.
+    pub fn mark_repeated(&self) {
+        if !self.0.is_repeated.swap(true, Ordering::Relaxed)
+            && let Kind::Chain(first, links) = self.kind()
+        {
+            links.iter().map(|link| &link.operand).chain([first]).for_each(Self::mark_repeated);
+        }
     }
 
     pub fn literal(&self) -> Option<i64> {

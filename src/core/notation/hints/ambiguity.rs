@@ -95,13 +95,14 @@ impl Parser<'_> {
         self.scanner.word().map(|_| format!("({})", self.scanner.since(start).trim()))
     }
 
-    /// Refuses a second sign, as in `2<=x<=4`. `is_named` says whether `middle` uses a named roll and no dice.
-    pub fn check_chain(&self, middle: &Node, is_named: bool) -> Result<(), Error> {
+    /// Refuses a second sign, as in `2<=x<=4`. The `middle` is repeated in a suggestion unless it `has_dice`.
+    pub fn check_chain(&self, middle: &Node, has_dice: bool) -> Result<(), Error> {
         let end = self.scanner.position;
         if !matches!(self.scanner.ahead_spaced(), ['<' | '>' | '=' | '≤' | '≥' | '≠', ..] | ['!', '=', ..])
         {
             return Ok(());
         }
+        let is_named = !has_dice && middle.any(&|node| matches!(node.kind, Syntax::Name(_)));
         let repeated = is_named.then(|| format!(" and {}", self.scanner.since(middle.position)));
         let reason =
             "comparisons do not chain; name the roll and join two of them, as in r=d20; r>=5 and r<=15";
@@ -215,7 +216,7 @@ impl Parser<'_> {
         let place = roll.count.position..self.scanner.position;
         let (before, after) = (self.scanner.text(place.start..*position), self.scanner.since(faces_end));
         let mut name = String::from("n");
-        while self.scope.iter().any(|binding| binding.name == name) {
+        while self.is_known(&name) {
             name.push('n');
         }
         let sized =

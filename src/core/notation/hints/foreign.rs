@@ -6,7 +6,6 @@ use super::ambiguity::lone_die;
 use super::spellings::{Context, SPELLINGS, TIMES};
 use crate::core::error::Error;
 use crate::core::notation::parser::Parser;
-use crate::core::notation::scanner::continues_a_word;
 use crate::core::notation::syntax::{Faces, Node, Syntax, WrittenRoll};
 
 impl Parser<'_> {
@@ -81,24 +80,6 @@ impl Parser<'_> {
         self.check_spelling(Context::Word, start)
     }
 
-    /// Refuses a definition whose name looks like dice, as in `d1=d6; d1+1`.
-    pub fn check_dice_as_name(&mut self) -> Result<(), Error> {
-        let start = self.scanner.position;
-        if !self.scanner.sees_dice() {
-            return Ok(());
-        }
-        self.scanner.position +=
-            self.scanner.ahead().iter().take_while(|&&next| continues_a_word(next)).count();
-        let is_definition = self.scanner.eat_definition_sign();
-        self.scanner.position = start;
-        if is_definition {
-            let reason =
-                "a name cannot start like dice, with d and then a digit or F; choose another, such as r1";
-            return Err(self.scanner.error(start, reason));
-        }
-        Ok(())
-    }
-
     /// Refuses Roll20's `{5d6!!}>8`. The scanner is just past the group.
     pub fn check_group_test(&mut self) -> Result<(), Error> {
         self.check_spelling(Context::Group, self.scanner.position)
@@ -144,7 +125,8 @@ impl Parser<'_> {
                 let reason =
                     "to reroll or explode a whole roll, make it a die by putting d before its brackets";
                 // Around a name, `d(p)` would be a die with p faces, so only a roll gets the suggestion.
-                let rolls = |node: &Node| matches!(node.kind, Syntax::Roll(..) | Syntax::Loop(_));
+                let rolls =
+                    |node: &Node| matches!(node.kind, Syntax::Roll(..) | Syntax::Loop(_) | Syntax::Apply(_));
                 let die = inner.any(&rolls).then(|| as_die(inner, &self.scanner.text(start + 1..end - 1)));
                 Err(self.scanner.rewriting(end, start..end, reason, die.as_slice()))
             }
@@ -158,7 +140,7 @@ impl Parser<'_> {
             }
             (Syntax::Number(number), ['x' | '(', ..]) => {
                 self.scanner.eat_spaced("x");
-                let rolls = self.seen.rolls;
+                let rolls = self.rolls;
                 // `2x2x2x...` counts as nesting, so that it cannot overflow the stack.
                 self.scanner.position -= 1;
                 let repeated = self.nested(Self::factor)?;
@@ -171,7 +153,7 @@ impl Parser<'_> {
                 let reason =
                     "this may add up several rolls, as 3d(...) does, or multiply one, as 3*(...) does";
                 let (reason, readings) =
-                    if self.seen.rolls == rolls { (TIMES, &readings[1..]) } else { (reason, &readings[..]) };
+                    if self.rolls == rolls { (TIMES, &readings[1..]) } else { (reason, &readings[..]) };
                 Err(self.scanner.rewriting(end, start..self.scanner.position, reason, readings))
             }
             (Syntax::Number(_), [next, ..]) if next.is_alphabetic() => {
@@ -199,8 +181,8 @@ impl Parser<'_> {
             return Ok(());
         };
         let mark = self.scanner.position - 1;
-        let rolls = self.seen.rolls;
-        if self.factor().is_err() || self.seen.rolls > rolls {
+        let rolls = self.rolls;
+        if self.factor().is_err() || self.rolls > rolls {
             let reason = "this sign may divide, or stand between two rolls; give one roll, or divide with floor(a/b), ceil(a/b) or mod(a,b)";
             return Err(self.scanner.error(mark, reason));
         }

@@ -12,8 +12,13 @@ impl Parser<'_> {
     pub fn unexpected(&mut self, expected: Expected) -> Error {
         let spaces_start = self.scanner.position;
         self.scanner.skip_spaces();
-        let (scanner, here) = (&self.scanner, self.scanner.position);
+        let here = self.scanner.position;
+        let is_unended =
+            expected == Expected::Semicolon && (self.scanner.peek().is_none() || self.eat_head());
+        self.scanner.position = here;
+        let scanner = &self.scanner;
         let reason = match (expected, scanner.ahead()) {
+            _ if is_unended => return scanner.error(spaces_start, "a semicolon must end this definition"),
             (Expected::Closing(_) | Expected::MoreFaces(_), []) => "a bracket is not closed",
             (Expected::Faces, ['0'..='9' | '(', ..]) => {
                 return scanner.suggesting(spaces_start..here, "no space may follow the d", &[""]);
@@ -88,12 +93,31 @@ impl Parser<'_> {
     /// The error for an undefined `word`, which starts at `start`.
     pub fn unknown_name(&mut self, start: usize, word: &str) -> Error {
         let (written, end) = (self.scanner.since(start), self.scanner.position);
+        let shown = if end - start > LONGEST_QUOTED_NAME { "NAME" } else { &written };
+        let before = self.scanner.text(0..start);
+        self.scanner.position = start;
+        let is_head = self.eat_head() && !self.scanner.sees("=");
+        self.scanner.position = end;
         let reason = match word {
+            _ if is_head
+                && word != "d"
+                && (before.trim_end().is_empty() || before.trim_end().ends_with(';')) =>
+            {
+                Some("this defines a name, but nothing follows; add a semicolon and the roll to count")
+            }
+            _ if is_head && !self.defining.is_empty() && before.trim_end().ends_with('=') => {
+                Some("a function's own names go in brackets with its value, as in swing()=(r=d20; r+r)")
+            }
             "d" => return self.unexpected(Expected::Faces),
             "adv" | "advantage" | "dis" | "disadvantage" => Some(ADVANTAGE),
             "not" => Some("not takes its condition in brackets, as in r=d6; not(r=1 or r=2)"),
-            "again" => Some("again can only be used inside a loop, as in loop(r=d6; if(r=1, again, r))"),
-            _ => self.scanner.sees("(").then_some(FUNCTIONS),
+            "again" => Some(
+                "again can only be used inside a loop, in the same function or argument, as in loop(r=d6; if(r=1, again, r))",
+            ),
+            _ if self.scanner.sees("(") && !self.scanner.sees("()") => Some(&*format!(
+                "{shown} is not a function; define it first, as in {shown}(n)=(n)d6; ... The built-in {FUNCTIONS}"
+            )),
+            _ => None,
         };
         if let Some(error) = reason
             .map(|reason| self.scanner.error(start, reason))
@@ -101,9 +125,10 @@ impl Parser<'_> {
         {
             return error;
         }
-        let is_faces = |faces: &str| self.scope.iter().any(|binding| binding.name == faces);
-        let is_die =
-            |rest: &str| Scanner::new(rest).sees_dice() || rest.strip_prefix('d').is_some_and(is_faces);
+        let is_die = |rest: &str| {
+            Scanner::new(rest).sees_dice()
+                || rest.strip_prefix('d').is_some_and(|faces| self.has_value(faces))
+        };
         if let Err(error) = self.check_bare_name(start, is_die) {
             return error;
         } else if word.starts_with('d')
@@ -111,17 +136,12 @@ impl Parser<'_> {
         {
             return error;
         }
-        let before = self.scanner.text(0..start);
-        let starts_statement = before.trim_end().is_empty() || before.trim_end().ends_with(';');
-        let shown = if end - start > LONGEST_QUOTED_NAME { "NAME" } else { &written };
-        let reason =
-            if starts_statement && matches!(self.scanner.ahead_spaced(), ['=', next, ..] if *next != '=') {
-                "this defines a name, but nothing follows; add a semicolon and the roll to count".into()
-            } else if self.scanner.holds_dice(0..self.scanner.len()) {
-                format!("the name {shown} has no value; define it first, as in {shown}=3; ...")
-            } else {
-                format!("{shown} is not dice such as 2d6, and has no value as a name")
-            };
+        let uses_names = self.outside.is_open || !self.scope.is_empty() || !self.mentions.is_empty();
+        let reason = if uses_names || self.scanner.holds_dice(0..self.scanner.len()) {
+            format!("the name {shown} has no value; define it first, as in {shown}=3; ...")
+        } else {
+            format!("{shown} is not dice such as 2d6, and has no value as a name")
+        };
         self.scanner.error(start, &reason)
     }
 
@@ -129,14 +149,17 @@ impl Parser<'_> {
     pub fn check_bare_name(&self, start: usize, may_follow: impl Fn(&str) -> bool) -> Result<(), Error> {
         let letters =
             (start..).map_while(|position| self.scanner.at(position).filter(|&next| continues_a_word(next)));
-        let word = String::from_iter(letters).to_lowercase();
-        let mut names = self.scope.iter().map(|binding| &binding.name);
-        let Some(name) = names.find(|&name| word.strip_prefix(name).is_some_and(&may_follow)) else {
-            return Ok(());
-        };
+        let word = String::from_iter(letters.take(2 * LONGEST_QUOTED_NAME)).to_lowercase();
+        let Some(name) = self.leading_name(&word, may_follow) else { return Ok(()) };
         let place = start..self.scanner.len().min(start + name.chars().count());
         let reason = "a name that gives the number of dice or of faces must be in brackets";
         Err(self.scanner.suggesting(place, reason, &[format!("({name})")]))
+    }
+
+    /// The longest name with a value that starts `word`, if the rest of the word `may_follow` it.
+    pub fn leading_name<'w>(&self, word: &'w str, may_follow: impl Fn(&str) -> bool) -> Option<&'w str> {
+        let ends = (1..=word.len().min(LONGEST_QUOTED_NAME)).rev().filter(|&end| word.is_char_boundary(end));
+        ends.filter(|&end| may_follow(&word[end..])).map(|end| &word[..end]).find(|name| self.has_value(name))
     }
 
     /// Refuses `cs>=tn` and `cs>= (tn)`. The scanner is just past the sign.
@@ -186,7 +209,7 @@ impl Parser<'_> {
 
     /// Refuses an operand of `and` or `or` that is not a condition.
     pub fn check_side(&self, word: &str, side: &Node) -> Result<(), Error> {
-        if side.is_condition() {
+        if side.may_be_condition() {
             return Ok(());
         }
         let reason = format!("each side of \"{word}\" must be a comparison, as in r=2d6; r=7 or r=11");
@@ -201,7 +224,7 @@ impl Parser<'_> {
         };
         let mut reason =
             format!("the {place} must be a comparison, or several joined by and/or, as in {example}");
-        if condition.is_condition() {
+        if condition.may_be_condition() {
             return Ok(());
         } else if matches!(&condition.result().kind, Syntax::Roll(roll, _) if roll.explosion.is_some()) {
             reason += "; d8!>=4 says which faces explode, and (d8!)>=4 compares";
@@ -211,7 +234,7 @@ impl Parser<'_> {
 }
 
 const FUNCTIONS: &str =
-    "the functions are max, min, abs, mod, if, case, not, floor, ceil, matching, sets, straight and loop";
+    "functions are max, min, abs, mod, if, case, not, floor, ceil, matching, sets, straight and loop";
 const ADVANTAGE: &str = "there is no keyword for advantage; write 2d20kh, or 2d20kl for disadvantage";
 const DAMAGE: &str = "acid bashing bleed bludgeoning cold crushing cutting damage electric electricity energy fire force \
     healing holy ice impaling lightning magic magical mental necrotic physical piercing poison psychic radiant \
