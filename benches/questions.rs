@@ -34,14 +34,17 @@ const fn beside(question: &'static str, baseline: &'static str, target: f64) -> 
     Comparison { question, baseline, target, megabytes: 32.0 }
 }
 
-const COMPARISONS: [Comparison; 10] = [
+const COMPARISONS: [Comparison; 13] = [
     beside("-d 10000 --at-least 35500 -p", "-d 10000 -t 35500", 2.0),
     beside("-d 10000 --all -p", "-d 10000 --all", 1.0),
     beside("-d 10000 --all -p --cumulative at-least", "-d 10000 --all", 1.0),
     beside("-d 10000 --stats", "-d 10000 --all", 1.0),
     beside("-d 10000 --chart", "-d 10000 --all", 1.0),
     beside("10000d6+3 --all", "-d 10000 --all", 1.0),
-    beside("-d 1e6 --all -p", "-d 1e6 --all -m 1e9+7", 8.0),
+    beside("-d 1e6 --all -p", "-d 1e6 --all -m 1e9+7", 6.0),
+    beside("20000d100 --all -p --digits 12", "20000d100 --all -p", 3.0),
+    beside("20000d100 --all -p --digits 15", "20000d100 --all -p", 3.0),
+    beside("20000d100 --all -p --digits 20", "20000d100 --all -p", 5.0),
     beside("400-unlike-dice --at-most 38000 -p", "400-unlike-dice --at-most 38000 --as fraction", 1.0),
     beside("10000d6! --at-least 42000 -p", START_UP, 20.0),
     Comparison { megabytes: 128.0, ..beside("-d 1e6 -t 3500000", "-d 1e5 -t 350000", 16.0) },

@@ -30,6 +30,9 @@ fn tables_from_bounds_print_the_bytes_of_exact_counts() {
         "9000d6 --as probability,percent --format json",
         "9000d6 --as percent,probability --places 9 --cumulative at-most --at-least 30000",
         "9000d6 -p --digits 10 --cumulative at-least --format csv",
+        "9000d6 -p --digits 13",
+        "9000d6 --as percent --digits 20 --cumulative at-most",
+        "9000d6 -p --digits 25 --at-least 50000",
         "'7000d[1,2,2,4]-3000d4' --as percent --digits 1 --format list",
     ] {
         let bounded = run(&format!("{question} --all --explain"));

@@ -16,6 +16,7 @@
 //! | [`Rounded`] | Decimal digits times 10^e | The output of rounding |
 //! | [`Residues`] | Arithmetic on `u64` | Any modulus; [`modular::word_ring`] in hot loops |
 //! | [`FloatBounds`] | Two floats times 2^e | Up to 11 proved digits, in nanoseconds |
+//! | [`ShortReal`], [`ShortComplex`] | A 126-bit centre and a radius | Up to some 30 proved digits, in nanoseconds |
 //! | [`LongFloat`] | Two binary floats of any length | A table that `FloatBounds` miss by a digit |
 //! | [`Ball`] | A complex centre and a radius | Any number of proved digits |
 //! | [`Bounds`] | Two integers times 10^e | The leading digits of a long number |
@@ -45,12 +46,13 @@ pub use integer::gcd::gcd;
 pub use integer::natural::{Natural, NaturalRef};
 pub use integer::powers::{Power, Powers, SHORT_PRECISION, log2};
 pub use integer::tally::Tally;
-pub use interval::ball::{Ball, Squares};
+pub use interval::ball::{Ball, Disc, Squares};
 pub use interval::bounds::{Bounds, Mantissa};
 pub use interval::enclosure::{FIRST_GUARD_DIGITS, Interval, TIE_DIGITS};
 pub use interval::float_bounds::FloatBounds;
 pub use interval::long_float::{LongFloat, LongFloats};
 pub use interval::moments::{Moments, Near, PowerSums};
+pub use interval::short_ball::{ShortComplex, ShortReal};
 pub use modular::crt::CoprimePart;
 pub use modular::modulus::Modulus;
 pub use modular::ring::{Integers, Residues, Ring};

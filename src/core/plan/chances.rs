@@ -139,15 +139,21 @@ impl Chances {
 }
 
 /// Floating-point bounds on the chance of each reachable index in the task's window.
-pub fn rows(task: &Task, choice: Choice) -> Plan<IndexedChances> {
+pub fn rows(task: &Task, choice: Choice) -> Plan<IndexedChances<FloatBounds>> {
     let (total, rows) = (task.model.total(), task.most_sums());
     let sharing = Cost::time(rows * SHARE_NANOS + rows.min(2.0 * task.sizes.total + 1.0) * SCALE_NANOS);
-    let counted = choice.any_rows(task).map(sharing, move |mut counts| -> IndexedChances {
+    let counted = choice.any_rows(task).map(sharing, move |mut counts| -> IndexedChances<FloatBounds> {
         let mut shares = FloatShares::of(&total);
         Box::new(std::iter::from_fn(move || {
             counts.next().map(|entry| IndexedChance { index: entry.index, chance: shares.share(entry.count) })
         }))
     });
     let most_nanos = if counted.cost.is_within_limits() { counted.cost.nanos } else { f64::INFINITY };
-    counted.or((choice == Choice::ANY).then(|| contour::plan_rows(task, None, most_nanos)).flatten())
+    let bounded =
+        (choice == Choice::ANY).then(|| contour::plan_rows(task, None, FLOAT_DIGITS + 2, most_nanos));
+    counted.or(bounded.flatten().map(|plan| {
+        plan.map(Cost::default(), |rows| -> IndexedChances<FloatBounds> {
+            Box::new(rows.map(|row| IndexedChance { index: row.index, chance: row.chance.into() }))
+        })
+    }))
 }

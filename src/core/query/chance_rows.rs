@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use super::float_rows::{FloatRow, FloatRows};
 use super::listing::RowSource;
 use super::{Form, Quantity, Query, Row};
-use crate::core::arith::{FloatBounds, Interval, Ratio, Rounded};
+use crate::core::arith::{Interval, Ratio, Rounded, ShortReal};
 use crate::core::error::Error;
 use crate::core::stream::Cumulative;
 
@@ -109,10 +109,10 @@ fn read_each<T: 'static>(
     }))
 }
 
-/// Rounds a chance from its float bounds; none if they do not settle the digits, or the side of a tie.
-fn from_bounds(chance: FloatBounds, digits: usize) -> Option<Rounded> {
+/// Rounds a chance from its bounds; none if they do not settle the digits, or the side of a tie.
+fn from_bounds(chance: ShortReal, digits: usize) -> Option<Rounded> {
     let bounds =
-        Interval::from(Some(chance).filter(|chance| *chance.to_floats().start() < 1.0)?.to_decimal());
+        Interval::from(Some(chance).filter(|chance| *chance != ShortReal::ONE)?.lengthened().to_bounds());
     let rounded = bounds.agreed(|end| end.significant(digits).below_one(digits))?;
     let Some(tie) = rounded.as_tie() else { return Some(rounded) };
     Some(rounded.with_side(Some(bounds.agreed(|end| end.compare(&tie))?)))

@@ -1,26 +1,26 @@
-//! Rows of chances that are known by float bounds.
+//! Rows of chances that are known by bounds in machine words.
 
 use super::{Form, Quantity};
-use crate::core::arith::FloatBounds;
+use crate::core::arith::ShortReal;
 use crate::core::cost::Cost;
 use crate::core::error::Error;
 use crate::core::odds::Rounding;
+use crate::core::stream::Prefetched;
 
 /// The time to round one chance and write it.
 const CELL_NANOS: f64 = 45.0;
 /// The bytes of a cell apart from its digits; also the bytes of a row's sum.
 const CELL_BYTES: f64 = 8.0;
-/// The usual distance between the bounds, as a share of the chance.
-const USUAL_WIDTH: f64 = 5e-14;
-/// A sum and bounds on its chance. The chance is known to be below 1, unless its lower bound is 1.
+
+/// A sum and bounds on its chance. The chance is known to be below 1, unless it is [`ShortReal::ONE`].
 #[derive(Clone, Copy)]
 pub struct FloatRow {
     pub sum: i128,
-    pub chance: FloatBounds,
+    pub chance: ShortReal,
 }
 
 pub struct FloatRows {
-    pub rows: Box<dyn Iterator<Item = FloatRow> + Send>,
+    pub rows: Prefetched<FloatRow>,
     /// Computes the answer for a row whose bounds are too wide to round.
     pub fallback: Box<dyn FnMut(FloatRow) -> Result<Quantity, Error> + Send>,
 }
@@ -32,6 +32,8 @@ pub struct Spread {
     pub total: f64,
     /// The number of rows whose chance is large enough to show in the places asked for.
     pub rows: f64,
+    /// The usual distance between the bounds, as a share of the chance.
+    pub width: f64,
 }
 
 impl FloatRows {
@@ -45,9 +47,9 @@ impl FloatRows {
     /// Estimates how many of `rows` rows need the fallback.
     pub fn unsettled(rows: f64, spread: Spread, forms: &[Form]) -> f64 {
         let in_form = |form: &Form| match form.rounding() {
-            Some(Rounding::Significant(digits)) => rows * USUAL_WIDTH * 0.4 * 10f64.powf(digits as f64),
+            Some(Rounding::Significant(digits)) => rows * spread.width * 0.4 * 10f64.powf(digits as f64),
             Some(Rounding::Places(places)) => {
-                spread.rows.min(spread.total * USUAL_WIDTH * 10f64.powf(places as f64))
+                spread.rows.min(spread.total * spread.width * 10f64.powf(places as f64))
             }
             None => rows,
         };

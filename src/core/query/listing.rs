@@ -6,7 +6,7 @@ use super::float_rows::{FloatRow, FloatRows};
 use super::word_rows::WordTemplate;
 use super::{Form, Quantity, Rows};
 use crate::core::arith::decimal::digits::append_word;
-use crate::core::arith::decimal::float_rounding::Rounder;
+use crate::core::arith::decimal::short_rounding::Rounder;
 use crate::core::cost::Budget;
 use crate::core::error::Error;
 use crate::core::odds::Rounding;

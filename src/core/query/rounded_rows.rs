@@ -1,4 +1,4 @@
-//! Rows of rounded chances: from bounds in floats, from exact counts, or each as a question of its own.
+//! Rows of rounded chances: from bounds in machine words, from exact counts, or each as a question of its own.
 
 use std::f64::consts::LN_10;
 
@@ -6,11 +6,11 @@ use super::float_rows::{FloatRow, FloatRows, Spread};
 use super::listing::RowSource;
 use super::rows::RowSelection;
 use super::{Form, Odds, Prepared, Quantity};
-use crate::core::arith::{Arithmetic, FloatBounds};
+use crate::core::arith::{Arithmetic, FloatBounds, ShortReal};
 use crate::core::cost::Cost;
 use crate::core::error::Error;
 use crate::core::facts::Extent;
-use crate::core::kernel::contour::{self, IndexedChance};
+use crate::core::kernel::contour::{self, IndexedChance, MOST_ROW_DIGITS};
 use crate::core::lowering::Depth;
 use crate::core::odds::{
     ChanceRun, ChanceRuns, ChanceSource, Counter, Effort, Level, Overlap, QUICK_NANOS, Verdict, beyond,
@@ -18,10 +18,16 @@ use crate::core::odds::{
 };
 use crate::core::plan::Choice;
 use crate::core::plan::chances::FLOAT_DIGITS;
-use crate::core::stream::Cumulative;
+use crate::core::stream::{Cumulative, Prefetched, Threads};
 
 /// Running totals are summed in blocks of this many runs, which limits the growth of rounding error.
 const BLOCK: usize = 1024;
+/// The contour's rows have this many digits more than are shown, so that few need the fallback.
+const GUARD_DIGITS: usize = 4;
+/// The bounds of a usual row are this much closer than those at the edge of a circle.
+const USUAL_WIDTH: f64 = 0.01;
+/// Rows that take longer than this are computed on a second thread.
+const THREAD_NANOS: f64 = 1e7;
 
 /// The chance of each sum in a selection that can be rolled.
 pub struct ReachableRuns {
@@ -143,7 +149,7 @@ impl Odds {
             let start =
                 outside.map_or(Ok(FloatBounds::ZERO), |sums| odds.rough_chance(sums, bits, FLOAT_DIGITS))?;
             let rows = float_rows(runs, start + doubt, cumulative);
-            Ok(odds.float_source(rows, selection, kept_forms))
+            Ok(odds.float_source(Prefetched::new(rows, Threads::One), selection, kept_forms))
         };
         Ok(self.reached(effort, sums, digits)?.and_then(cost, work))
     }
@@ -160,14 +166,17 @@ impl Odds {
         let (task, digits) = (counter.task(counter.window(selection.sums)?), Form::rounded_digits(forms)?);
         let (rows, most_nanos) =
             (task.most_sums(), if rival.is_within_limits() { rival.nanos } else { f64::INFINITY });
-        let plan = contour::plan_rows(&task, selection.cumulative, most_nanos)?;
+        let row_digits = MOST_ROW_DIGITS.min(digits + GUARD_DIGITS);
+        let plan = contour::plan_rows(&task, selection.cumulative, row_digits, most_nanos)?;
+        let threads = if plan.cost.nanos > THREAD_NANOS { Threads::Two } else { Threads::One };
+        let width = USUAL_WIDTH / 10f64.powi(row_digits as i32);
         // A cumulative chance is near 1 in half the rows. The chance of one sum is near 0 far from the mean.
         let central =
             2.0 * self.whereabouts().ok()?.steps() * (2.0 * LN_10 * digits as f64).sqrt() + digits as f64;
         let spread = if selection.cumulative.is_some() {
-            Spread { total: rows / 2.0, rows }
+            Spread { total: rows / 2.0, rows, width }
         } else {
-            Spread { total: 1.0, rows: central }
+            Spread { total: 1.0, rows: central, width }
         };
         let unsettled = FloatRows::unsettled(rows, spread, forms);
         let (typical, source) = (typical(counter, selection), ChanceSource::OneByOne { rival: Some(rival) });
@@ -177,23 +186,23 @@ impl Odds {
         Some(rows.and_then(fallback.unwrap_or_default(), move |rows| {
             let row =
                 move |IndexedChance { index, chance }| FloatRow { sum: task.model.sum_at(index), chance };
-            Ok(odds.float_source(rows.map(row), selection, forms))
+            Ok(odds.float_source(Prefetched::new(rows.map(row), threads), selection, forms))
         }))
     }
 
-    /// Wraps rows of float bounds. A row whose bounds are too wide to round is computed as a question of its
+    /// Wraps rows of bounds. A row whose bounds are too wide to round is computed as a question of its
     /// own.
     fn float_source(
         self,
-        rows: impl Iterator<Item = FloatRow> + Send + 'static,
+        rows: Prefetched<FloatRow>,
         selection: RowSelection,
         forms: Vec<Form>,
     ) -> RowSource {
-        let fallback = Box::new(move |FloatRow { sum, chance }| match self.pinned(chance) {
+        let fallback = Box::new(move |FloatRow { sum, chance }| match self.pinned(chance.into()) {
             Some(exact) => Ok(Quantity::Exact(exact)),
             None => self.budget.follow(self.chance(Some(selection.counted(sum)), &forms)?),
         });
-        RowSource::Floats(FloatRows { rows: Box::new(rows), fallback }, Box::default())
+        RowSource::Floats(FloatRows { rows, fallback }, Box::default())
     }
 
     pub(super) fn rows_one_by_one(
@@ -261,7 +270,7 @@ fn float_rows(
                 let may_be_certain = place + 1 == count
                     && counted == sums.high.abs_diff(sums.low) + 1
                     && !chance.is_below(FloatBounds::ONE);
-                FloatRow { sum, chance: if may_be_certain { FloatBounds::ONE.or_less() } else { chance } }
+                FloatRow { sum, chance: if may_be_certain { ShortReal::UP_TO_ONE } else { chance.into() } }
             })
         },
     )

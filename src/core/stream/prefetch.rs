@@ -4,7 +4,7 @@ use std::sync::mpsc::channel;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use super::threads::has_second_core;
+use super::threads::{Threads, has_second_core};
 use super::timer::BlockTimer;
 use super::{CountBlock, Counts};
 
@@ -28,28 +28,43 @@ impl Counts {
     }
 }
 
-/// Moves the work of `rows` to a second thread.
-pub fn prefetched<T: Copy + Send + 'static>(
-    mut rows: impl Iterator<Item = T> + Send + 'static,
-) -> impl Iterator<Item = T> + Send {
-    let mut refill = on_second_thread(Box::new(move |block: &mut Vec<T>| {
-        let timer = BlockTimer::start(ROWS_PER_CLOCK_CHECK);
-        block.clear();
-        for row in &mut rows {
-            block.push(row);
-            if block.len() == BLOCK_ROWS || timer.is_due(block.len()) {
-                break;
+/// Rows that are computed a block at a time, so that reading one takes no call.
+pub struct Prefetched<T> {
+    refill: Refill<Vec<T>>,
+    block: Vec<T>,
+    read: usize,
+}
+
+impl<T: Send + 'static> Prefetched<T> {
+    /// With two `threads`, the work of `rows` moves to the second.
+    pub fn new(mut rows: impl Iterator<Item = T> + Send + 'static, threads: Threads) -> Self {
+        let refill: Refill<Vec<T>> = Box::new(move |block| {
+            let timer = BlockTimer::start(ROWS_PER_CLOCK_CHECK);
+            block.clear();
+            for row in &mut rows {
+                block.push(row);
+                if block.len() == BLOCK_ROWS || timer.is_due(block.len()) {
+                    break;
+                }
             }
+            !block.is_empty()
+        });
+        let refill = if threads == Threads::Two { on_second_thread(refill) } else { refill };
+        Self { refill, block: Vec::new(), read: 0 }
+    }
+}
+
+impl<T: Copy> Iterator for Prefetched<T> {
+    type Item = T;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<T> {
+        if self.read >= self.block.len() {
+            self.read = (self.refill)(&mut self.block).then_some(0)?;
         }
-        !block.is_empty()
-    }));
-    let (mut block, mut unread) = (Vec::new(), 0..0);
-    std::iter::from_fn(move || {
-        if unread.is_empty() && refill(&mut block) {
-            unread = 0..block.len();
-        }
-        unread.next().map(|position| block[position])
-    })
+        self.read += 1;
+        Some(self.block[self.read - 1])
+    }
 }
 
 /// Stays on the caller's thread if there is only one core, or no thread can be started.

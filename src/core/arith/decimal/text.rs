@@ -1,6 +1,6 @@
 //! Formats a rounded, non-negative number as decimal text.
 
-use super::digits::append_word;
+use super::digits::{WORD_ROOM, append_word, write_word};
 
 /// Below 10 to this power, a number is printed with an exponent.
 const LOWEST_PLAIN_EXPONENT: i128 = -4;
@@ -65,4 +65,21 @@ impl DecimalText<'_> {
         out.extend_from_slice(fraction);
         pad(places.saturating_sub(zeros + fraction.len()), out);
     }
+}
+
+/// Writes `word` · 10^`exponent` as [`DecimalText`] does, but in place, since nearly every row of a long table
+/// is such a number. It must be above 0 and below 10^−9.
+#[inline(always)]
+pub fn write_tiny(word: u64, exponent: i64, out: &mut Vec<u8>) {
+    const ROOM: usize = 2 * WORD_ROOM + 8;
+    let start = out.len();
+    out.extend_from_slice(&[0; ROOM]);
+    let room: &mut [u8; ROOM] = out.last_chunk_mut().expect("it was just added");
+    let put = |word, room: &mut [u8]| write_word(word, room.first_chunk_mut().expect("two words fit"));
+    let length = put(word, &mut room[1..]);
+    [room[0], room[1]] = [room[1], b'.'];
+    let last = room[..=length].iter().rposition(|&byte| byte > b'0').unwrap_or(0);
+    [room[last + 1], room[last + 2]] = *b"e-";
+    let end = last + 3 + put((exponent + length as i64 - 1).unsigned_abs(), &mut room[last + 3..]);
+    out.truncate(start + end);
 }

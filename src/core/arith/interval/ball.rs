@@ -14,6 +14,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use num_bigint::{BigInt, BigUint};
 
 use super::bounds::Bounds;
+use super::short_ball::{self, ShortBall, ShortComplex};
 use crate::core::arith::squaring;
 
 const RADIUS_BITS: u64 = 24;
@@ -29,12 +30,14 @@ pub struct Ball {
     exponent: i128,
 }
 
-/// A ball in machine words: the numbers within `radius` of `re` + i · `im`, all times 2^`exponent`.
-pub struct ShortBall {
-    pub re: i64,
-    pub im: i64,
-    pub radius: i64,
-    pub exponent: i128,
+/// The arithmetic that long and short balls share.
+pub trait Disc: Clone {
+    /// An integer, to `bits` significant bits if the type has that many.
+    fn lift(number: &BigUint, bits: u64) -> Self;
+    fn plus(&self, other: &Self) -> Self;
+    fn times(&self, other: &Self) -> Self;
+    /// The exponent must be 1 or more.
+    fn pow(&self, exponent: u128) -> Self;
 }
 
 impl Ball {
@@ -91,9 +94,15 @@ impl Ball {
         self.product(self, (&self.re + &self.im) * (&self.re - &self.im), (&self.re * &self.im) << 1u8)
     }
 
-    /// The exponent must be 1 or more.
-    pub fn pow(&self, exponent: u128) -> Self {
-        squaring::power(self, exponent, |a, b| if std::ptr::eq(a, b) { a.squared() } else { a * b })
+    /// 10^`exponent`, as tight for a huge exponent as for a small one.
+    pub fn ten_to(exponent: i128) -> Self {
+        // A power magnifies an error by its exponent, which has at most 128 bits.
+        let ten = Self::whole(10, 192);
+        match exponent {
+            0 => Self::whole(1, 192),
+            1.. => ten.pow(exponent.unsigned_abs()),
+            _ => ten.inverse_modulus().pow(exponent.unsigned_abs()),
+        }
     }
 
     /// Multiplies by 2^`bits`.
@@ -137,13 +146,13 @@ impl Ball {
         self.exponent + i128::from(self.re.bits()) - other.exponent - i128::from(RADIUS_BITS + 3)
     }
 
-    /// A ball that contains this one, with a centre of at most 62 bits.
-    pub fn shortened(&self) -> ShortBall {
-        let cut = self.length().saturating_sub(62);
-        let short = |part: &BigInt| i64::try_from(part >> cut).expect("the part was cut to 62 bits");
-        let radius = (self.radius * two_to(-i128::from(cut)) + ROUNDING) as i64 + 1;
-        let exponent = self.exponent + i128::from(cut);
-        ShortBall { re: short(&self.re), im: short(&self.im), radius, exponent }
+    /// A short ball that contains this one, or its real part.
+    pub fn shortened<const PARTS: usize>(&self) -> ShortBall<PARTS> {
+        let cut = self.length().saturating_sub(short_ball::BITS.into());
+        let part =
+            |place: usize| i128::try_from([&self.re, &self.im][place] >> cut).expect("it was cut to fit");
+        let radius = self.radius * two_to(-i128::from(cut)) + ROUNDING;
+        ShortBall::new(std::array::from_fn(part), radius, self.exponent + i128::from(cut))
     }
 
     /// Decimal bounds on the value, which must be a non-negative real.
@@ -162,6 +171,24 @@ impl Ball {
         let radius = scaled.radius as u64 + 1;
         let floor = |end: BigInt| (end.to_biguint().unwrap_or_default() << (scaled.exponent + 8)) >> 8u8;
         Bounds { low: floor(&scaled.re - radius), high: floor(&scaled.re + radius) + 1u8, exponent }
+    }
+}
+
+impl Disc for Ball {
+    fn lift(number: &BigUint, bits: u64) -> Self {
+        Self::whole(number.clone(), bits)
+    }
+
+    fn plus(&self, other: &Self) -> Self {
+        self + other
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+
+    fn pow(&self, exponent: u128) -> Self {
+        squaring::power(self, exponent, |a, b| if std::ptr::eq(a, b) { a.squared() } else { a * b })
     }
 }
 
@@ -203,6 +230,7 @@ impl Sub for &Ball {
 }
 
 /// Exactly 2^`exponent`, except that it is never below 2^−500, whose square is still a float.
+#[inline]
 pub fn two_to(exponent: i128) -> f64 {
     f64::from_bits(((exponent.max(-500) + 1023) as u64) << 52)
 }
@@ -216,9 +244,9 @@ fn leading(number: &BigUint, cut: u64) -> f64 {
 }
 
 /// The repeated squares of a number, from which any of its powers takes a few products.
-pub struct Squares {
-    one: Ball,
-    squares: Vec<Ball>,
+pub struct Squares<B = Ball> {
+    one: B,
+    squares: Vec<B>,
 }
 
 impl Squares {
@@ -241,10 +269,16 @@ impl Squares {
         Self { one, squares }
     }
 
+    pub fn shortened(&self) -> Squares<ShortComplex> {
+        Squares { one: self.one.shortened(), squares: self.squares.iter().map(Ball::shortened).collect() }
+    }
+}
+
+impl<B: Disc> Squares<B> {
     /// The base to the power `exponent`, which is taken modulo 2^`count`.
-    pub fn power(&self, exponent: u128) -> Ball {
+    pub fn power(&self, exponent: u128) -> B {
         let factors = self.squares.iter().enumerate().filter(|(bit, _)| exponent >> bit & 1 == 1);
-        factors.fold(self.one.clone(), |power, (_, square)| &power * square)
+        factors.fold(self.one.clone(), |power, (_, square)| power.times(square))
     }
 }
 

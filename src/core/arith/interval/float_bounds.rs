@@ -4,23 +4,21 @@
 //! factors 1 ± 2^−52 move a float by at least a whole unit. Sums, products and quotients of such numbers
 //! never cancel, so each widens its result by a few parts in 10^16.
 
-use std::f64::consts::LOG10_2;
 use std::hint::cold_path;
 use std::ops::{Add, AddAssign, Div, Mul, RangeInclusive};
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::ball::{Ball, ShortBall};
+use super::ball::Ball;
 use super::bounds::Bounds;
+use super::short_ball::ShortReal;
 
 /// The exponent counts steps of this many bits, so that most sums need no shift.
 pub const STEP_BITS: i128 = 256;
 const STEP: f64 = two_to(STEP_BITS as i32);
 const DOWN: f64 = 1.0 - f64::EPSILON;
 const UP: f64 = 1.0 + f64::EPSILON;
-/// log10(2) · 2^64.
-const FIXED_LOG10_2: i128 = 5_553_023_288_523_357_132;
 /// A lower bound below this becomes 0, so that no product leaves the range of normal floats.
 const LEAST_LOW: f64 = two_to(-300);
 /// The least exponent; a smaller number gets the lower bound 0. The sum of two such exponents fits an `i64`.
@@ -101,15 +99,6 @@ impl FloatBounds {
         (low.ceil() == high.floor() && high < two_to(f64::MANTISSA_DIGITS as i32)).then_some(high as u64)
     }
 
-    /// ⌊log10⌋ of the upper bound, or occasionally one less; `None` if the exponent is too large.
-    #[inline]
-    pub fn rough_decimal_exponent(self) -> Option<i64> {
-        // A float's bits, read as a fixed-point number, are a little below its binary logarithm.
-        let fraction = (self.high.to_bits() as i64 - (1023 << 52)) as f64 * (LOG10_2 / two_to(52));
-        let whole = i128::from(self.steps.checked_mul(STEP_BITS as i64)?) * FIXED_LOG10_2;
-        Some(((whole + (i128::from((fraction * two_to(32)) as i64) << 32)) >> 64) as i64)
-    }
-
     /// The binary logarithm of the upper bound; for estimates only.
     pub fn log2(self) -> f64 {
         self.high.log2() + self.steps as f64 * STEP_BITS as f64
@@ -130,13 +119,7 @@ impl FloatBounds {
 
     /// 10^`exponent`, as tight for a huge exponent as for a small one.
     pub fn ten_to(exponent: i128) -> Self {
-        // A power magnifies an error by its exponent, which has at most 128 bits.
-        let ten = Ball::whole(10, 192);
-        match exponent {
-            0 => Self::ONE,
-            1.. => Self::from(&ten.pow(exponent.unsigned_abs())),
-            _ => Self::from(&ten.inverse_modulus().pow(exponent.unsigned_abs())),
-        }
+        if exponent == 0 { Self::ONE } else { Self::from(Ball::ten_to(exponent).shortened()) }
     }
 
     /// The same bounds in decimal. This takes microseconds.
@@ -218,11 +201,17 @@ impl From<&Bounds<BigUint>> for FloatBounds {
     }
 }
 
-/// The ball must enclose a positive real number.
-impl From<&Ball> for FloatBounds {
-    fn from(ball: &Ball) -> Self {
-        let ShortBall { re, radius, exponent, .. } = ball.shortened();
-        Self::new((re - radius).max(0) as f64 * DOWN, (re + radius) as f64 * UP, exponent)
+/// The ball must enclose a positive number.
+impl From<ShortReal> for FloatBounds {
+    fn from(ShortReal { centre: [centre], radius, exponent }: ShortReal) -> Self {
+        let radius = radius as i128 + 1;
+        Self::new((centre - radius).max(0) as f64 * DOWN, (centre + radius) as f64 * UP, exponent)
+    }
+}
+
+impl From<FloatBounds> for ShortReal {
+    fn from(bounds @ FloatBounds { low, high, steps }: FloatBounds) -> Self {
+        if bounds.is_zero() { Self::ZERO } else { Self::between(low, high, i128::from(steps) * STEP_BITS) }
     }
 }
 

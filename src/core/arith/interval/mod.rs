@@ -6,3 +6,4 @@ pub mod enclosure;
 pub mod float_bounds;
 pub mod long_float;
 pub mod moments;
+pub mod short_ball;

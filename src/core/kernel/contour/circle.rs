@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use super::bulk::{Bulk, BulkWeights};
 use super::circle_plan::CirclePlan;
 use super::samples::{PointValue, Samples};
-use crate::core::arith::{Ball, Squares};
+use crate::core::arith::{Ball, Disc, Squares};
 use crate::core::model::Window;
 use crate::core::progress::Progress;
 

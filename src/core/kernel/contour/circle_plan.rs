@@ -33,6 +33,8 @@ pub struct CirclePlan {
     /// The working precision, in bits.
     pub precision: u64,
     pub cost: Cost,
+    /// The part of that which each point takes.
+    pub point_nanos: f64,
 }
 
 /// The requirements for a circle.
@@ -92,8 +94,17 @@ impl CirclePlan {
         // G magnifies a rounding error by up to the span, and so may each division by z − 1.
         let orders = bulk.degree as u64 + 1;
         let precision = depth + (orders + 1) * u64::from(bulk.span.ilog2() + 3) + GUARD_BITS;
-        let mut plan =
-            Self { tilt, below, above, order, depth, points: Vec::new(), precision, cost: Cost::default() };
+        let mut plan = Self {
+            tilt,
+            below,
+            above,
+            order,
+            depth,
+            points: Vec::new(),
+            precision,
+            cost: Cost::default(),
+            point_nanos: 0.0,
+        };
         let products = Generating::new(&bulk.pools).products() + 16.0 + 4.0 * orders as f64;
         let point_nanos = products * product_nanos(plan.mean_precision());
         let most_points = (most_nanos / point_nanos).min(MOST_POINTS) as usize;
@@ -103,6 +114,7 @@ impl CirclePlan {
         let start = 2.0 * products + 20.0 * f64::from(order) + 3.0 * f64::from(bulk.span.ilog2());
         let nanos = points * point_nanos + start * product_nanos(precision as f64);
         let each_value = 2.0 * units::bytes(plan.mean_precision() / 64.0 + 2.0);
+        plan.point_nanos = point_nanos;
         plan.cost = Cost::new(nanos, points * orders as f64 * each_value);
         Some(plan)
     }

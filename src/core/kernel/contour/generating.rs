@@ -5,7 +5,7 @@
 
 use num_bigint::BigUint;
 
-use crate::core::arith::{Ball, sorting, squaring};
+use crate::core::arith::{Disc, sorting, squaring};
 use crate::core::model::{Pool, Run};
 
 #[derive(Clone)]
@@ -25,9 +25,9 @@ struct EqualSteps {
 
 /// The sum 1 + y + ... + y^(length − 1), with the power y^length.
 #[derive(Clone)]
-struct GeometricSum {
-    sum: Ball,
-    power: Ball,
+struct GeometricSum<B> {
+    sum: B,
+    power: B,
 }
 
 impl Generating {
@@ -38,7 +38,7 @@ impl Generating {
         Self { groups: pools.chunk_by(|left, right| left.step == right.step).map(EqualSteps::new).collect() }
     }
 
-    pub fn at(&self, z: &Ball, bits: u64) -> Ball {
+    pub fn at<B: Disc>(&self, z: &B, bits: u64) -> B {
         product(self.groups.iter().map(|group| group.at(z, bits)))
     }
 
@@ -56,22 +56,22 @@ impl EqualSteps {
         Self { pools: pools.to_vec(), lengths: distinct(lengths), gaps: distinct(gaps) }
     }
 
-    fn at(&self, z: &Ball, bits: u64) -> Ball {
+    fn at<B: Disc>(&self, z: &B, bits: u64) -> B {
         let y = z.pow(self.pools[0].step);
-        let unit = GeometricSum { sum: Ball::whole(1, bits), power: y.clone() };
+        let unit = GeometricSum { sum: B::lift(&BigUint::ONE, bits), power: y.clone() };
         let series = running(increments(&self.lengths).map(|more| unit.repeated(more)), GeometricSum::then);
-        let powers = running(increments(&self.gaps).map(|more| y.pow(more.into())), |a, b| a * b);
+        let powers = running(increments(&self.gaps).map(|more| y.pow(more.into())), B::times);
         let of_run = |run: &Run| match self.lengths.binary_search(&run.len()) {
             Ok(place) if run.weight == BigUint::ONE => series[place].sum.clone(),
-            Ok(place) => &series[place].sum * &Ball::whole(run.weight.clone(), bits),
-            Err(_) => Ball::whole(run.weight.clone(), bits),
+            Ok(place) => series[place].sum.times(&B::lift(&run.weight, bits)),
+            Err(_) => B::lift(&run.weight, bits),
         };
         product(self.pools.iter().map(|pool| {
             // Horner's rule, down to the first face, which is 0.
             let runs = pool.die.runs();
             let die = runs.windows(2).rev().fold(of_run(&runs[runs.len() - 1]), |higher, pair| {
                 let power = &powers[self.gaps.partition_point(|&other| other < gap(pair))];
-                &of_run(&pair[0]) + &(&higher * power)
+                of_run(&pair[0]).plus(&higher.times(power))
             });
             die.pow(pool.count.into())
         }))
@@ -87,10 +87,10 @@ impl EqualSteps {
     }
 }
 
-impl GeometricSum {
+impl<B: Disc> GeometricSum<B> {
     /// Concatenates two geometric sums, adding their lengths.
     fn then(&self, next: &Self) -> Self {
-        Self { sum: &self.sum + &(&self.power * &next.sum), power: &self.power * &next.power }
+        Self { sum: self.sum.plus(&self.power.times(&next.sum)), power: self.power.times(&next.power) }
     }
 
     /// Multiplies the length by `times`, by doubling. The closed form is no use, because y may be too near 1
@@ -125,6 +125,6 @@ fn running<T>(items: impl Iterator<Item = T>, join: impl Fn(&T, &T) -> T) -> Vec
     joined
 }
 
-fn product(factors: impl Iterator<Item = Ball>) -> Ball {
-    factors.reduce(|product, factor| &product * &factor).expect("there is a pool")
+fn product<B: Disc>(factors: impl Iterator<Item = B>) -> B {
+    factors.reduce(|product, factor| product.times(&factor)).expect("there is a pool")
 }

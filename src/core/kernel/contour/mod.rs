@@ -25,7 +25,7 @@
 //! | `circle_plan`, `tilt`, `peaks`, `trough` | Choose and price a circle, in floats |
 //! | `allowance` | Limits the time spent planning |
 //! | `generating`, `samples`, `circle` | Evaluate a circle, in ball arithmetic |
-//! | `rows/` | Computes the chance of every index of a long window, in floats |
+//! | `rows/` | Computes the chance of every index of a long window, in machine words |
 
 mod allowance;
 mod bulk;
@@ -52,7 +52,7 @@ use crate::core::model::{Model, Pool, Window};
 use crate::core::progress::Progress;
 use allowance::Allowance;
 use bulk::Bulk;
-pub use rows::{IndexedChance, IndexedChances, plan_rows};
+pub use rows::{IndexedChance, IndexedChances, MOST_ROW_DIGITS, plan_rows};
 pub use tilt::Tilted;
 
 /// The least cost of a circle.
@@ -96,10 +96,14 @@ impl Contour {
     /// `most_nanos`, the cost of counting exactly. Planning takes at most a third of that, and at most about
     /// a second.
     pub fn plan(model: &Model, window: Window, digits: usize, most_nanos: f64) -> Option<Self> {
+        Self::of_model(model, Aim { window, bits: bits_in(digits), most_nanos })
+    }
+
+    fn of_model(model: &Model, Aim { window, bits, most_nanos }: Aim) -> Option<Self> {
         if most_nanos < LEAST_NANOS {
             return None;
         }
-        let (pools, bits) = (plain_pools(model, most_nanos)?, bits_in(digits));
+        let pools = plain_pools(model, most_nanos)?;
         let cheaper = ALLOWED_NANOS.into_iter().take_while(|&nanos| 4.0 * nanos < most_nanos);
         cheaper.chain([most_nanos]).find_map(|most_nanos| {
             Self::of(&pools, Aim { window, bits, most_nanos }, &mut Allowance::for_work(most_nanos))

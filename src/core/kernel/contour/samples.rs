@@ -5,7 +5,7 @@ use super::circle_plan::CirclePlan;
 use super::generating::Generating;
 use super::peaks::Point;
 use super::tilt::Reach;
-use crate::core::arith::{Ball, Squares};
+use crate::core::arith::{Ball, Disc, Squares};
 
 /// Evaluates G at the points z = r · ω^j, where r = e^t and ω = e^(2πi/K).
 pub struct Samples {
@@ -58,8 +58,13 @@ impl Samples {
     pub fn at(&self, point: &Point) -> PointValue {
         let bits = self.precision - point.decay;
         let z = &(&self.radius * &Ball::whole(1, bits)) * &self.roots.power(point.index);
-        let is_real = point.index.is_multiple_of(1 << (self.order - 1));
-        PointValue { value: self.generating.at(&z, bits).shifted((!is_real).into()), z }
+        PointValue { value: self.g_at(&z, point), z }
+    }
+
+    /// G(z) for the z of `point`, doubled if z also stands for its conjugate.
+    pub fn g_at<B: Disc>(&self, z: &B, point: &Point) -> B {
+        let value = self.generating.at(z, self.precision - point.decay);
+        if point.index.is_multiple_of(1 << (self.order - 1)) { value } else { value.plus(&value) }
     }
 }
 

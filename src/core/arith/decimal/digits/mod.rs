@@ -37,12 +37,12 @@ pub fn write_word(word: u64, room: &mut [u8; WORD_ROOM]) -> usize {
     length
 }
 
-#[inline]
+#[inline(always)]
 pub fn append_word(word: u64, out: &mut Vec<u8>) {
     // Growing by a fixed size and truncating is faster than a copy of variable size.
     let start = out.len();
     out.extend_from_slice(&[0; WORD_ROOM]);
-    let length = out.last_chunk_mut().map_or(0, |room| write_word(word, room));
+    let length = write_word(word, out.last_chunk_mut().expect("it was just added"));
     out.truncate(start + length);
 }
 

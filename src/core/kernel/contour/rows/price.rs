@@ -2,23 +2,27 @@
 
 use super::super::allowance::Allowance;
 use super::super::bulk::Bulk;
-use super::super::{Aim, Contour, bits_in, choosing_nanos, trough};
-use super::pointwise::LEAD_DEVIATIONS;
-use super::series::{BATCH, BYTES_PER_POINT, NEAR_DEVIATIONS, SeriesPlan};
-use super::{DIGITS, ROW_NANOS};
+use super::super::{Aim, Contour, choosing_nanos, trough};
+use super::ROW_NANOS;
+use super::pointwise::LEAD;
+use super::series::{SPARE_BITS, SeriesPlan};
+use super::sums::BATCH;
 use crate::core::cost::Cost;
 use crate::core::model::Window;
 
-/// The time per point and row.
-const TERM_NANOS: f64 = 0.5;
-/// The time to build one point's table of roots.
-const TABLE_NANOS: f64 = 600.0;
+/// The time per point and row, in fixed point and in floats.
+const TERM_NANOS: [f64; 2] = [2.0, 0.2];
+/// The time to build one point's table of roots, and its memory.
+const TABLE_NANOS: f64 = 2500.0;
+const TABLE_BYTES: f64 = 2500.0;
+/// The share of a point's time that short balls save.
+const SHORT_SAVING: f64 = 0.9;
 /// Circles and troughs are denser near the ends, so each cut is this many times nearer to its end than the
 /// previous one.
 const NARROWING: u128 = 6;
 const SHORTEST_PART: u128 = 64;
-/// Floats cannot resolve a trough of more bits than this.
-const TROUGH_BITS: u64 = 11;
+/// A series cannot resolve a trough of more bits than this.
+const TROUGH_BITS: u64 = SPARE_BITS + 3;
 /// The mean number of circles that are tried for a row in a trough.
 const TROUGH_TRIES: f64 = 2.0;
 /// The number of indices in each part that are tested for troughs.
@@ -27,27 +31,28 @@ const TROUGH_PROBES: u128 = 5;
 /// The cost of `rows` rows spread evenly over the window. `None` if it is over `most_nanos`.
 pub fn pointwise(
     bulk: &Bulk,
-    window: Window,
+    aim @ Aim { window, bits, most_nanos }: Aim,
     rows: f64,
-    most_nanos: f64,
     allowance: &mut Allowance,
 ) -> Option<Cost> {
     let mut cost = Cost::default();
     for part in parts(window, bulk.span) {
         let (middle, length) = (part.first.midpoint(part.last), part.len() as f64);
-        let plan = SeriesPlan::new(bulk, middle, middle, allowance)?;
+        let plan = SeriesPlan::new(bulk, middle, middle, bits, allowance)?;
         let (rows, points) = (rows * length / window.len() as f64, plan.circle.points.len() as f64);
-        let tables = Cost::new(choosing_nanos(&bulk.pools) + points * TABLE_NANOS, points * BYTES_PER_POINT);
-        let circles =
-            (length / ((LEAD_DEVIATIONS + NEAR_DEVIATIONS) * plan.deviation) + 1.0).min(rows.max(1.0));
+        let tables = Cost::new(choosing_nanos(&bulk.pools) + points * TABLE_NANOS, points * TABLE_BYTES);
+        let circles = (length / ((LEAD + 1.0) * plan.near) + 1.0).min(rows.max(1.0));
         // Indices are summed in batches, whether they are reachable or not.
-        let floats = Cost::time(rows * ROW_NANOS + length.min(BATCH as f64 * rows) * points * TERM_NANOS);
-        let mut own = (plan.circle.cost + tables).repeated(circles) + floats;
+        let terms = length.min(BATCH as f64 * rows) * points;
+        let sums = Cost::time(rows * ROW_NANOS + terms * TERM_NANOS[usize::from(plan.in_floats)]);
+        let short_points = plan.circle.points.iter().filter(|point| plan.is_short(point)).count() as f64;
+        let mut circle = plan.circle.cost + tables;
+        circle.nanos -= short_points * plan.circle.point_nanos * SHORT_SAVING;
+        let mut own = circle.repeated(circles) + sums;
 
         let troughs = troughs(bulk, &plan, Window { first: middle, ..part }, allowance)?;
         if let Some(&index) = troughs.first() {
-            let aim = Aim { window: Window::at(index), bits: bits_in(DIGITS), most_nanos };
-            let contour = Contour::of(&bulk.pools, aim, allowance)?;
+            let contour = Contour::of(&bulk.pools, Aim { window: Window::at(index), ..aim }, allowance)?;
             let deep_rows = rows * troughs.len() as f64 / TROUGH_PROBES as f64;
             own = own + contour.nearby.repeated(TROUGH_TRIES * deep_rows) + contour.cost.repeated(circles);
         }

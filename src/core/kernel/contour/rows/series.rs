@@ -1,38 +1,30 @@
-//! The chances of all the indices near one tilted mean, each from a short Fourier series in floats.
+//! The chances of all the indices near one tilted mean, each from a short Fourier series.
 //!
-//! With φ = G(z) / G(r), the chance of n is G(r) r^−n / G(1) · (1/K) Σ φ ω^(−jn), apart from the neglected
-//! points and indices. "Rows" in `docs/bounds.md` proves the bound on the error.
+//! The chance of n is r^−n / (K · G(1)) · Σ G(r ω^j) ω^(−jn), apart from the neglected points and indices.
+//! "Rows" in `docs/bounds.md` proves the bound on the error.
+
+use std::f64::consts::LN_2;
 
 use super::super::allowance::Allowance;
 use super::super::bulk::Bulk;
 use super::super::choosing_nanos;
 use super::super::circle_plan::{CirclePlan, CircleRequest};
+use super::super::peaks::Point;
 use super::super::samples::Samples;
 use super::super::tilt::Tilted;
-use super::complex::Complex;
-use crate::core::arith::interval::ball::two_to;
-use crate::core::arith::{Ball, FloatBounds, sorting};
+use super::sums::{BATCH, BatchSums, MIDDLE, float_bits};
+use crate::core::arith::{Disc, ShortComplex, ShortReal, Squares};
 use crate::core::model::Window;
 
-/// The number of consecutive indices that are summed at once.
-pub const BATCH: usize = 64;
-pub const BYTES_PER_POINT: f64 = (size_of::<FourierTerm>() + 32) as f64;
-/// The scale is updated in floats, whose bounds widen, so it is recomputed from its ball after this many
-/// batches.
-const BATCHES_IN_FLOATS: u128 = 16;
-const MOST_POINTS: usize = 1 << 14;
-/// The neglected terms lie this many bits below the tilted chance of the mean.
-const DEPTH_BITS: u64 = 53;
-/// An index is *near* if its tilted chance is at least this fraction of the peak of a normal distribution.
-const NEAR_SHARE: f64 = 0.02;
-/// A normal distribution stays above [`NEAR_SHARE`] for this many standard deviations from its mean.
-pub const NEAR_DEVIATIONS: f64 = 2.8;
-/// The coefficients are scaled by 2 to this power, which suits [`FloatBounds::around`].
-const SCALE_BITS: i128 = 64;
-/// The rounding error of one term is at most this many times 2^−53 of its coefficient.
-const TERM_ROUNDINGS: f64 = 13.0;
-/// A factor that covers second-order terms, and the roundings in computing the error itself.
-const ERROR_MARGIN: f64 = 1.001;
+const MOST_POINTS: usize = 1 << 15;
+/// At its tilted mean, a series has up to this many bits more than its rows need.
+pub const SPARE_BITS: u64 = 11;
+/// With fewer spare bits, floats would need too many circles.
+const LEAST_SPARE_BITS: f64 = 3.0;
+/// The neglected terms add up to at most 2^this / σ of the tilted chance of the mean, times 2^−depth.
+const NEGLECTED_BITS: u64 = 4;
+/// A point of the circle has this many bits as a short ball, of which G loses as many as the span has.
+const SHORT_BITS: u64 = 113;
 
 /// The circle for a series, chosen but not yet evaluated.
 pub struct SeriesPlan {
@@ -40,123 +32,99 @@ pub struct SeriesPlan {
     first: u128,
     /// The standard deviation of the tilted distribution.
     pub deviation: f64,
+    /// The series is expected to be precise enough up to this distance from its tilted mean.
+    pub near: f64,
+    /// Where |φ| is at most 2^−this, short balls are precise enough for G.
+    short_decay: u64,
+    /// Whether floats are precise enough for the sums.
+    pub in_floats: bool,
 }
 
 impl SeriesPlan {
-    /// Plans a series for the indices from `first` on, with the tilted mean at `centre`.
-    pub fn new(bulk: &Bulk, first: u128, centre: u128, allowance: &mut Allowance) -> Option<Self> {
+    /// Plans a series that gives `bits` bits of the indices from `first` on, with the tilted mean at `centre`.
+    pub fn new(bulk: &Bulk, first: u128, centre: u128, bits: u64, allowance: &mut Allowance) -> Option<Self> {
         allowance.spend(choosing_nanos(&bulk.pools))?;
         let tilt = bulk.centring(centre);
         let deviation = Tilted::new(&bulk.pools, tilt).variance.sqrt();
-        let last = bulk.span.min(centre + (NEAR_DEVIATIONS * deviation) as u128);
-        let depth = DEPTH_BITS + (deviation + 1.0).log2() as u64;
+        // A normal distribution falls by b bits at σ · √(2b ln 2) from its mean.
+        let near = |spare_bits: f64| deviation * (2.0 * LN_2 * spare_bits.min(SPARE_BITS as f64)).sqrt();
+        let last = bulk.span.min(centre + near(f64::INFINITY) as u128);
+        let depth = bits + SPARE_BITS + NEGLECTED_BITS + (deviation + 1.0).log2() as u64;
         let shape = CircleRequest { tilt, depth, served: Some(Window { first, last }) };
-        let circle = CirclePlan::tilted(bulk, shape, f64::INFINITY, allowance)?;
-        (circle.points.len() <= MOST_POINTS).then_some(Self { circle, first, deviation })
+        let circle = CirclePlan::tilted(bulk, shape, f64::INFINITY, allowance)
+            .filter(|circle| circle.points.len() <= MOST_POINTS)?;
+        let short_decay = (bits + SPARE_BITS + u64::from(bulk.span.ilog2())).saturating_sub(SHORT_BITS);
+        let spare_bits = float_bits(circle.points.len()) - bits as f64;
+        let in_floats = spare_bits >= LEAST_SPARE_BITS;
+        let near = near(if in_floats { spare_bits } else { f64::INFINITY });
+        Some(Self { circle, first, deviation, near, short_decay, in_floats })
+    }
+
+    /// Whether G is evaluated at `point` in short balls.
+    pub fn is_short(&self, point: &Point) -> bool {
+        point.decay >= self.short_decay
     }
 }
 
 pub struct FourierSeries {
-    /// Sorted by ascending magnitude, so that the partial sums stay small.
-    terms: Vec<FourierTerm>,
-    /// A bound on the absolute error of every sum.
-    error: f64,
-    least_near: f64,
-    /// The last index that the series serves.
-    last: u128,
-    /// r^−k, for each k in a batch.
-    inverse_powers: Vec<FloatBounds>,
-    /// r^−BATCH.
-    batch_factor: Ball,
-    float_batch_factor: FloatBounds,
-    /// The first index of the batch.
+    /// The index j of each point.
+    points: Vec<u128>,
+    roots: Squares<ShortComplex>,
+    /// G(r ω^j) ω^(−jn) for the middle n of the batch, doubled if the point also stands for its conjugate.
+    coefficients: Vec<ShortComplex>,
+    /// The factors that move those to the next batch.
+    batch_turns: Vec<ShortComplex>,
+    sums: BatchSums,
+    /// The first index of the batch, and the last index that the series serves.
     start: u128,
+    last: u128,
     /// The factor that turns the sum at `start` into a chance.
-    float_scale: FloatBounds,
-    /// `float_scale` as a ball, as it was `batches_behind` batches ago.
-    scale: Ball,
-    batches_behind: u128,
-    sums: [f64; BATCH],
-}
-
-struct FourierTerm {
-    /// The angle of ω^−j, in units of 2^−128 turns.
-    angle: u128,
-    /// φ times 2^[`SCALE_BITS`], doubled if the point also stands for its conjugate.
-    coefficient: Complex,
-    /// The real and imaginary parts of ω^(−jk), for each k in a batch.
-    cosines: [f64; BATCH],
-    sines: [f64; BATCH],
-}
-
-/// The result of a series at one index.
-#[derive(Clone, Copy)]
-pub struct SeriesValue {
-    pub chance: FloatBounds,
-    /// Whether the index is so likely under the tilt that no other series would do much better.
-    pub is_near: bool,
+    scale: ShortReal,
+    /// r^−k, for each k up to [`BATCH`].
+    inverse_powers: Vec<ShortReal>,
 }
 
 impl FourierSeries {
-    pub fn new(bulk: &Bulk, SeriesPlan { circle, first, deviation }: SeriesPlan) -> Self {
-        let CirclePlan { order, depth, precision, .. } = circle;
-        let samples = Samples::new(bulk, &circle);
-        let inverse_of_g = samples.g_at_radius.inverse_modulus().shifted(SCALE_BITS);
+    pub fn new(bulk: &Bulk, plan: &SeriesPlan) -> Self {
+        let (&CirclePlan { order, depth, below, .. }, start) = (&plan.circle, plan.first);
+        let samples = Samples::new(bulk, &plan.circle);
+        let (radius, roots) = (samples.radius.shortened(), samples.roots.shortened());
+        let points: Vec<u128> = plan.circle.points.iter().map(|point| point.index).collect();
+        let value = |point: &Point| {
+            if plan.is_short(point) {
+                samples.g_at(&(radius * roots.power(point.index)), point)
+            } else {
+                samples.at(point).value.shortened()
+            }
+        };
+        let turned = plan.circle.points.iter().zip(turns(&roots, &points, start + MIDDLE as u128));
+        let coefficients: Vec<ShortComplex> = turned.map(|(point, turn)| value(point) * turn).collect();
 
-        let mut error = 0.0;
-        let mut terms = Vec::with_capacity(circle.points.len());
-        for point in &circle.points {
-            let value = (&samples.at(point).value * &inverse_of_g).shortened();
-            error += value.radius as f64 * two_to(value.exponent);
-            let turn = (point.index << (u128::BITS - order)).wrapping_neg();
-            terms.push(FourierTerm::new(turn, Complex::centre(&value)));
-        }
-        sorting::sort_by_key(&mut terms, |term| term.coefficient.modulus().to_bits());
-        let mut partial = 0.0;
-        for term in &terms {
-            partial += term.coefficient.modulus();
-            error += (TERM_ROUNDINGS * term.coefficient.modulus() + partial) * (f64::EPSILON / 2.0);
-        }
         // Up to K points were skipped, and the indices out of reach count K times.
-        error += two_to(SCALE_BITS + i128::from(order) - i128::from(depth));
-        if let Some(stray) = &samples.stray {
-            let stray = FloatBounds::from(&(stray * &inverse_of_g).shifted(order.into()));
-            error += stray.to_floats().end();
-        }
+        let skipped: ShortReal = samples.g_at_radius.shortened().shifted(-i128::from(depth));
+        let neglected = samples.stray.iter().fold(skipped, |sum, stray| sum + stray.shortened());
+        let neglected = neglected.as_error().shifted(order.into());
+        let sums = BatchSums::new(&turns(&roots, &points, 1), &coefficients, neglected, plan.in_floats);
 
-        let inverse_radius = samples.radius.inverse_modulus();
-        let mut powers =
-            std::iter::successors(Some(Ball::whole(1, precision)), |power| Some(power * &inverse_radius));
-        let mut scale = &samples.g_at_radius * &samples.rolls.inverse_modulus();
-        if first > 0 {
-            scale = &scale * &inverse_radius.pow(first);
-        }
-        let scale = scale.shifted(-SCALE_BITS - i128::from(order));
-        let peak =
-            two_to(SCALE_BITS + i128::from(order)) / (deviation * std::f64::consts::TAU.sqrt()).max(1.0);
-        let inverse_powers = powers.by_ref().take(BATCH).map(|power| FloatBounds::from(&power)).collect();
-        let batch_factor = powers.next().expect("the powers never end");
+        let unscaled = if start == 0 { samples.rolls } else { &samples.rolls * &samples.radius.pow(start) };
+        let inverse_radius: ShortReal = samples.radius.inverse_modulus().shortened();
+        let powers = std::iter::successors(Some(ShortReal::ONE), |&power| Some(power * inverse_radius));
         Self {
-            sums: sums(&terms, first),
-            terms,
-            // No sum comes near 2^250, so the cap is still a valid bound.
-            error: (error * ERROR_MARGIN).min(two_to(250)),
-            least_near: NEAR_SHARE * peak,
-            last: circle.below.edge + ((1 << order) - 1),
-            inverse_powers,
-            float_batch_factor: FloatBounds::from(&batch_factor),
-            batch_factor,
-            batches_behind: 0,
-            start: first,
-            float_scale: FloatBounds::from(&scale),
-            scale,
+            batch_turns: turns(&roots, &points, BATCH as u128),
+            last: below.edge + ((1 << order) - 1),
+            scale: unscaled.inverse_modulus().shortened().shifted(-i128::from(order)),
+            inverse_powers: powers.take(BATCH + 1).collect(),
+            points,
+            roots,
+            coefficients,
+            sums,
+            start,
         }
     }
 
-    /// The chance of `index`, or `None` past the series' end. Indices must be reachable, and must ascend from
-    /// the first planned one.
+    /// The chance of `index`, or `None` past the series' end. Indices must ascend from the first planned one.
     #[inline(always)]
-    pub fn read(&mut self, index: u128) -> Option<SeriesValue> {
+    pub fn read(&mut self, index: u128) -> Option<ShortReal> {
         if index > self.last {
             return None;
         }
@@ -164,41 +132,24 @@ impl FourierSeries {
             self.advance((index - self.start) / BATCH as u128);
         }
         let place = (index - self.start) as usize;
-        let sum = self.sums[place];
-        let chance = FloatBounds::around(sum, self.error) * (self.float_scale * self.inverse_powers[place]);
-        Some(SeriesValue { chance, is_near: sum >= self.least_near })
+        Some(self.sums.at(place).short_product(self.inverse_powers[place]).short_product(self.scale))
     }
 
     #[inline(never)]
     fn advance(&mut self, batches: u128) {
+        let leap = (batches > 1).then(|| turns(&self.roots, &self.points, batches * BATCH as u128));
+        for (coefficient, &turn) in
+            self.coefficients.iter_mut().zip(leap.as_ref().unwrap_or(&self.batch_turns))
+        {
+            *coefficient = *coefficient * turn;
+        }
         self.start += batches * BATCH as u128;
-        self.batches_behind += batches;
-        if batches == 1 && self.batches_behind < BATCHES_IN_FLOATS {
-            self.float_scale = self.float_scale * self.float_batch_factor;
-        } else {
-            self.scale = &self.scale * &self.batch_factor.pow(std::mem::take(&mut self.batches_behind));
-            self.float_scale = FloatBounds::from(&self.scale);
-        }
-        self.sums = sums(&self.terms, self.start);
+        self.scale = self.scale * self.inverse_powers[BATCH].pow(batches);
+        self.sums.sum(&self.coefficients);
     }
 }
 
-/// The real part of Σ coefficient · ω^(−jn), for each n of the batch from `start`.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn sums(terms: &[FourierTerm], start: u128) -> [f64; BATCH] {
-    let mut sums = [0.0; BATCH];
-    for term in terms {
-        let first = term.coefficient * Complex::turn(term.angle.wrapping_mul(start));
-        for ((sum, cosine), sine) in sums.iter_mut().zip(&term.cosines).zip(&term.sines) {
-            *sum += first.re * cosine - first.im * sine;
-        }
-    }
-    sums
-}
-
-impl FourierTerm {
-    fn new(angle: u128, coefficient: Complex) -> Self {
-        let turns: [Complex; BATCH] = std::array::from_fn(|k| Complex::turn(angle.wrapping_mul(k as u128)));
-        Self { angle, coefficient, cosines: turns.map(|turn| turn.re), sines: turns.map(|turn| turn.im) }
-    }
+/// ω^(−jn) for each j of `points`.
+fn turns(roots: &Squares<ShortComplex>, points: &[u128], n: u128) -> Vec<ShortComplex> {
+    points.iter().map(|j| roots.power(j.wrapping_mul(n).wrapping_neg())).collect()
 }

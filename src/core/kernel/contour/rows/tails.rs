@@ -2,16 +2,13 @@
 //! the chance of everything beyond the block. Nothing is subtracted, so even tiny tails have tight bounds.
 
 use super::{IndexedChance, IndexedChances, WindowChances};
-use crate::core::arith::FloatBounds;
+use crate::core::arith::ShortReal;
 use crate::core::model::Window;
 use crate::core::stream::Cumulative;
 
 /// Blocks start short, so that the first row comes soon, and grow by this factor.
 const GROWTH: usize = 16;
 pub const LONGEST_BLOCK: usize = GROWTH.pow(4);
-/// Each addition widens the bounds, so rows are added in groups of this size, and those groups in groups
-/// again.
-const GROUP: usize = 32;
 
 /// Turns the chances of single indices into cumulative ones.
 pub fn cumulative(
@@ -30,35 +27,17 @@ pub fn cumulative(
             Cumulative::AtMost => (Window::at(first).below(), span),
             Cumulative::AtLeast => (Window::new(last + 1, span), 0),
         };
-        let start = beyond.map_or(Some(FloatBounds::ZERO), |beyond| windows.chance(beyond));
-        let is_downward = direction == Cumulative::AtLeast;
-        if is_downward {
-            rows.reverse();
-        }
-        accumulate(&mut rows, start.unwrap_or(FloatBounds::ONE.or_less()));
-        if let Some(row) = rows.last_mut().filter(|row| row.index == certain) {
-            row.chance = FloatBounds::ONE;
-        }
-        if is_downward {
-            rows.reverse();
+        let start = beyond.map_or(Some(ShortReal::ZERO), |beyond| windows.chance(beyond));
+        let mut total = start.unwrap_or(ShortReal::UP_TO_ONE);
+        let add = |row: &mut IndexedChance| {
+            total = total + row.chance;
+            row.chance = if row.index == certain { ShortReal::ONE } else { total };
+        };
+        match direction {
+            Cumulative::AtMost => rows.iter_mut().for_each(add),
+            Cumulative::AtLeast => rows.iter_mut().rev().for_each(add),
         }
         Some(rows)
     };
     Box::new(std::iter::from_fn(next_block).flatten())
-}
-
-/// Replaces each chance by the running total.
-fn accumulate(rows: &mut [IndexedChance], mut total: FloatBounds) {
-    for groups in rows.chunks_mut(GROUP * GROUP) {
-        let mut of_groups = FloatBounds::ZERO;
-        for group in groups.chunks_mut(GROUP) {
-            let (before, mut of_group) = (total + of_groups, FloatBounds::ZERO);
-            for row in group {
-                of_group += row.chance;
-                row.chance = before + of_group;
-            }
-            of_groups += of_group;
-        }
-        total += of_groups;
-    }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_traits::{Pow, ToPrimitive};
 use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -15,8 +15,8 @@ use super::allowance::Allowance;
 use super::circle::Circle;
 use super::circle_plan::CirclePlan;
 use super::peaks;
-use super::{Aim, Bulk, Contour, IndexedChance, bits_in, circle_cache, plan_rows, scales};
-use crate::core::arith::{Bounds, FloatBounds};
+use super::{Aim, Bulk, Contour, IndexedChance, MOST_ROW_DIGITS, bits_in, circle_cache, plan_rows, scales};
+use crate::core::arith::{Bounds, ShortReal};
 use crate::core::dice::Dice;
 use crate::core::kernel::Task;
 use crate::core::model::{Die, Model, Pool, Run, Window};
@@ -258,15 +258,22 @@ fn no_point_is_larger_than_its_bound() {
     }
 }
 
+/// Whether `ball`, which must have a negative exponent, contains `count` / `total`.
+fn holds_exactly(ball: ShortReal, count: &BigUint, total: &BigUint) -> bool {
+    let (count, total) = (BigInt::from(count << -ball.exponent), BigInt::from(total.clone()));
+    (count - ball.centre[0] * &total).magnitude() <= &(ball.radius as u128 * total.magnitude())
+}
+
 /// Compares plain and cumulative rows with exact counts, for the whole range and a random window.
 fn check_rows(model: &Model, rng: &mut impl Rng) {
     let exact = ExactCounts::new(model);
     let (total, whole) = (exact.count(model.whole()), Task::new(model.clone(), None, &Choice::ANY));
     for cumulative in [None, Some(Cumulative::AtMost), Some(Cumulative::AtLeast)] {
         for window in [model.whole(), exact.random_window(rng)] {
-            let case = format!("{model:?} {window:?} {cumulative:?}");
-            let plan = plan_rows(&whole.within(window), cumulative, f64::INFINITY).expect(&case);
-            let (mut rows, mut widths) = (plan.run(Progress::default()), Vec::new());
+            let digits = [5, 10, 16, MOST_ROW_DIGITS][rng.random_range(0..4)];
+            let case = format!("{model:?} {window:?} {cumulative:?} {digits}");
+            let plan = plan_rows(&whole.within(window), cumulative, digits, f64::INFINITY).expect(&case);
+            let mut rows = plan.run(Progress::default());
             let mut below = window.below().map_or(BigUint::ZERO, |below| exact.count(below));
             for (&expected, ways) in exact.0.range(window.first..=window.last) {
                 let IndexedChance { index, chance } = rows.next().expect(&case);
@@ -276,14 +283,11 @@ fn check_rows(model: &Model, rng: &mut impl Rng) {
                     Some(Cumulative::AtLeast) => &total - &below,
                 };
                 below += ways;
-                assert_eq!((index, chance == FloatBounds::ONE), (expected, count == total), "{case}");
-                assert_holds(&chance.to_decimal(), &count, &total, &case);
-                widths.push(chance.relative_width());
+                assert_eq!((index, chance == ShortReal::ONE), (expected, count == total), "{case}");
+                assert!(holds_exactly(chance, &count, &total), "{case}: {index}");
+                assert!(chance.has_bits(bits_in(digits) - 7), "{case}: {index}");
             }
             assert!(rows.next().is_none(), "{case}");
-            widths.sort_by(f64::total_cmp);
-            assert!(widths.last().is_none_or(|&widest| widest < 2e-11), "{case}: {:?}", widths.last());
-            assert!(widths.len() < 100 || widths[widths.len() / 2] < 3e-13, "{case}");
         }
     }
 }
