@@ -1,4 +1,5 @@
 //! What other questions and batch rows cost beside a plain count: `cargo bench --bench questions`.
+//! With the word `static`, it builds the static binary instead, and times its start-up.
 
 mod support;
 
@@ -53,6 +54,8 @@ const COMPARISONS: [Comparison; 13] = [
 fn main() -> io::Result<()> {
     if !support::is_benchmark_run() {
         return Ok(());
+    } else if std::env::args().any(|word| word == "static") {
+        return compare_static_start_up();
     }
     huge_pools();
     comparisons();
@@ -89,6 +92,18 @@ fn comparisons() {
             "| `{question}` | {time} | {megabytes:.0} MB | `{baseline}` | {other_time} | {ratio:.2}{mark} |"
         );
     }
+}
+
+fn compare_static_start_up() -> io::Result<()> {
+    const TARGET: f64 = 1.3;
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("static");
+    let built = Command::new(env!("CARGO")).arg("static").env("CARGO_TARGET_DIR", &folder).status()?;
+    assert!(built.success(), "the static binary builds");
+    let mut ours = Command::new(folder.join("release/dice-sum"));
+    ours.args(START_UP.split(' '));
+    support::print_header(&["The static binary", "Time", "`true`", "Ratio"]);
+    print_ratio(&format!("`{START_UP}`"), [ours, Command::new("/bin/true")], TARGET);
+    Ok(())
 }
 
 /// The same 1,000 questions, asked both ways.
