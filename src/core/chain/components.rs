@@ -1,51 +1,80 @@
 //! Strongly connected components, by Tarjan's algorithm.
 //!
-//! The search keeps an explicit stack, as a path may hold millions of states. Cost: linear in the moves.
+//! The search keeps an explicit stack, as a path may hold millions of states. In a long run of successors it
+//! skips the finished states by union-find. Cost: nearly linear in the runs, plus the moves within components.
+
+use std::ops::Range;
+
+use super::meter::Meter;
+use super::runs::SHORT_RUN;
+use crate::core::error::Error;
 
 const UNSEEN: u32 = 0;
 const DONE: u32 = u32::MAX;
+const SUCCESSOR_NANOS: f64 = 2.0;
+/// The least memory that a flow needs for one move within a component.
+const INNER_MOVE_BYTES: f64 = 24.0;
 
 /// A frame of the depth-first search.
 struct SearchFrame<I> {
     state: u32,
     /// The state's preorder number, counting from 1.
     seen: u32,
-    successors: I,
+    /// The successors that are left: those of the present run, and the later runs.
+    run: Range<u32>,
+    runs: I,
 }
 
-/// Calls `take` with each component reachable from `start`, in reverse topological order.
-pub fn each_component<I: Iterator<Item = u32>, E>(
-    states: usize,
-    start: u32,
+/// Calls `take` with each component, in reverse topological order. `roots` has every state once.
+pub fn each_component<I: Iterator<Item = Range<u32>>>(
+    mut roots: impl ExactSizeIterator<Item = u32>,
     successors: impl Fn(u32) -> I,
-    mut take: impl FnMut(&[u32]) -> Result<(), E>,
-) -> Result<(), E> {
+    meter: &mut Meter,
+    mut take: impl FnMut(&mut [u32]) -> Result<(), Error>,
+) -> Result<(), Error> {
     // Tarjan's low-link: for each state, the least preorder number that it reaches on the `open` stack.
-    let mut earliest = vec![UNSEEN; states];
-    let (mut open, mut path, mut next, mut seen) = (Vec::new(), Vec::new(), Some(start), 0);
+    let mut earliest = vec![UNSEEN; roots.len() + 1];
+    // For a finished state, how many of the next are known to be finished too.
+    let mut skips = vec![0u32; roots.len()];
+    let (mut open, mut path, mut next, mut seen) = (Vec::new(), Vec::new(), None, 0);
     loop {
-        if let Some(state) = next {
+        if path.is_empty() {
+            next = roots.find(|&root| earliest[root as usize] == UNSEEN);
+        }
+        if let Some(state) = next.take() {
             seen += 1;
             earliest[state as usize] = seen;
             open.push(state);
-            path.push(SearchFrame { state, seen, successors: successors(state) });
+            path.push(SearchFrame { state, seen, run: 0..0, runs: successors(state) });
         }
         let Some(frame) = path.last_mut() else { return Ok(()) };
-        let (state, mut least) = (frame.state, earliest[frame.state as usize]);
-        next = frame.successors.find(|&successor| match earliest[successor as usize] {
-            UNSEEN => true,
-            reached => {
-                least = least.min(reached);
-                false
+        let (state, mut least, mut inner) = (frame.state, earliest[frame.state as usize], 0.0);
+        while next.is_none() {
+            let Some(successor) = frame.run.next() else {
+                let Some(run) = frame.runs.next() else { break };
+                frame.run = run;
+                continue;
+            };
+            match earliest[successor as usize] {
+                UNSEEN => next = Some(successor),
+                DONE if frame.run.len() > SHORT_RUN => {
+                    frame.run.start = next_unfinished(successor, &earliest, &mut skips);
+                }
+                DONE => {}
+                reached => (least, inner) = (least.min(reached), inner + 1.0),
             }
-        });
+        }
         earliest[state as usize] = least;
+        if inner > 0.0 {
+            meter.bytes += inner * INNER_MOVE_BYTES;
+            meter.charge(inner * SUCCESSOR_NANOS)?;
+        }
         if next.is_some() {
             continue;
         }
         if least == frame.seen {
             let first = open.iter().rposition(|&member| member == state).expect("it is still open");
-            take(&open[first..])?;
+            take(&mut open[first..])?;
             open.drain(first..).for_each(|member| earliest[member as usize] = DONE);
         }
         path.pop();
@@ -53,4 +82,16 @@ pub fn each_component<I: Iterator<Item = u32>, E>(
             earliest[parent.state as usize] = earliest[parent.state as usize].min(earliest[state as usize]);
         }
     }
+}
+
+/// The first state from `state` on that is not finished. The path to it is halved on the way.
+fn next_unfinished(mut state: u32, earliest: &[u32], skips: &mut [u32]) -> u32 {
+    while earliest[state as usize] == DONE {
+        let next = (state + 1 + skips[state as usize]) as usize;
+        if earliest[next] == DONE {
+            skips[state as usize] += 1 + skips[next];
+        }
+        state += 1 + skips[state as usize];
+    }
+    state
 }

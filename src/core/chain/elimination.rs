@@ -119,13 +119,19 @@ impl<W: ChanceField> Elimination<W> {
             let after_own =
                 own + usize::from(onward.get(own).is_some_and(|entry| entry.key == source.into()));
             for shares in [&onward[..own], &onward[after_own..]] {
-                row.within.add_multiple(ring, shares, 0, &chance, |entry, is_new| {
-                    error = error.max(ring.collapse(&mut entry.weight));
-                    if is_new {
-                        left.sources[entry.key as usize].push(source);
-                        left.in_degrees[entry.key as usize] += 1;
-                    }
-                });
+                row.within.add_terms(
+                    ring,
+                    shares,
+                    0,
+                    |share| ring.multiply(share, &chance),
+                    |entry, is_new| {
+                        error = error.max(ring.collapse(&mut entry.weight));
+                        if is_new {
+                            left.sources[entry.key as usize].push(source);
+                            left.in_degrees[entry.key as usize] += 1;
+                        }
+                    },
+                );
             }
             self.error += error;
             inward.push(SparseEntry { key: source.into(), weight: chance });

@@ -1,122 +1,152 @@
-//! Finds the states that a loop can reach, and the graph of the moves between them.
-//!
-//! The search is depth-first, so a state variable that grows without bound soon passes the limit on states.
+//! Finds the states that a loop can reach, and the moves between them.
 
-use std::ops::Range;
+use std::num::NonZeroU32;
 
-use num_integer::Integer;
-
-use super::graph::{END, Graph, LOST, MoveGroup};
 use super::meter::Meter;
-use super::states::{Cursor, MOST_PAGES, States};
-use super::{Chain, Destination, Move, Round};
-use crate::core::arith::Floats;
-use crate::core::cost::{Budget, Notice};
+use super::states::{MOST_PAGES, States};
+use super::{Added, Chain, Move, RollsId, StateRun};
+use crate::core::cost::{Budget, Cost, Notice};
 use crate::core::error::Error;
 use crate::core::facts::Extent;
 
-/// `MOST_STATES`, for messages.
+/// The default limit on states, for messages.
 pub const STATE_LIMIT: &str = "4 million states";
-/// The time to record and order one move, and one state.
-const MOVE_NANOS: f64 = 10.0;
-const STATE_NANOS: f64 = 60.0;
-const STATE_BYTES: f64 = 130.0;
-const PAGE_BYTES: f64 = 100.0;
+/// The time to take up one state, and to order it later.
+const STATE_NANOS: f64 = 80.0;
+/// The memory to number and order one state.
+const STATE_BYTES: f64 = 80.0;
 const STATES_PER_NOTICE: usize = 64;
+/// After this much work, the states that wait are expected to cost as much as the others did.
+const TYPICAL_AFTER_NANOS: f64 = 2e9;
 
-/// Builds the chain of a loop. `paged` is the index of the state variable that its rolls mostly change; see
-/// [`States`].
-pub fn explore(round: &mut impl Round<Floats>, paged: usize, budget: &Budget) -> Result<Chain, Error> {
-    let mut chain = Chain { states: States::new(paged), ..Chain::default() };
-    let graph = chain.discover(round, budget)?;
-    chain.arrange(&graph, |state| round.never_ends(state))?;
-    Ok(chain)
+/// One round of a loop.
+pub trait Round {
+    /// Adds the moves from `state` to the `search`. `None` is the start.
+    fn expand(&mut self, state: Option<&[i64]>, search: &mut Search) -> Result<(), Error>;
+
+    fn added(&self, rolls: RollsId) -> &Added;
+
+    /// The error for a loop that cannot end from `state`.
+    fn never_ends(&self, state: &[i64]) -> Error;
 }
 
-impl Chain {
-    /// Finds and numbers all reachable states, and returns their moves.
-    fn discover(&mut self, round: &mut impl Round<Floats>, budget: &Budget) -> Result<Graph, Error> {
-        let Self { states, outline, .. } = self;
-        let (mut groups, mut expanded, mut address) = (Vec::<MoveGroup>::new(), Vec::new(), None);
-        let (mut waiting, mut cursor, mut state, mut meter) =
-            (Vec::new(), Cursor::default(), Vec::new(), Meter::new(budget));
-        loop {
-            let (first_group, mut moves) = (groups.len(), 0u32);
-            let nanos = round.moves(address.map(|_| &state[..]), &mut |Move { to, amount, .. }| {
-                if amount.low != amount.high {
-                    outline.doubt = Some(amount.hull(outline.doubt));
-                }
-                let (short, goes_on) =
-                    (amount.into(), matches!(to, Destination::State(_) | Destination::States { .. }));
-                if goes_on && outline.stride != 1 && amount.low != 0 {
-                    outline.stride = outline.stride.gcd(&amount.low);
-                }
-                let mut record = |reached: Range<u32>| {
-                    let last = groups[first_group..].last_mut().filter(|group| group.amount == short);
-                    if !last.is_some_and(|group| group.absorb(&reached)) {
-                        groups.push(MoveGroup { states: reached, amount: short });
-                    }
-                    moves += 1;
-                };
-                let (state, values) = match to {
-                    Destination::State(state) => (state, &[states.paged_value(state)][..]),
-                    Destination::States { state, values, .. } => (state, values),
-                    Destination::End => return record(END),
-                    Destination::Doubt => {
-                        (outline.has_lost_moves, outline.doubt) = (true, Some(amount.hull(outline.doubt)));
-                        return record(LOST);
-                    }
-                };
-                states.aim(&mut cursor, state);
-                for &value in values {
-                    let address = states.insert(&mut cursor, value, &mut waiting);
-                    record(address..address + 1);
-                }
-            })?;
-            // The start has no address. Each state's groups end where those of the next begin.
-            expanded.push((address, groups.len() as u32));
-            outline.work.moves += f64::from(moves);
-            outline.work.round_nanos += nanos;
-            let found = expanded.len() - 1 + waiting.len();
-            check_size(found, states.pages(), groups.len(), budget)?;
-            if expanded.len() % STATES_PER_NOTICE == 0 {
-                budget.notify(Notice::States(found));
-            }
-            meter.bytes = found as f64 * STATE_BYTES
-                + states.pages() as f64 * PAGE_BYTES
-                + (2 * groups.len() * size_of::<MoveGroup>()) as f64;
-            meter.charge(nanos + STATE_NANOS + f64::from(moves) * MOVE_NANOS)?;
+/// A chain that is being found.
+pub struct Search<'a> {
+    states: States,
+    paged: usize,
+    /// The name of each state variable, for messages.
+    names: &'a [&'a str],
+    pub moves: Vec<Move>,
+    budget: &'a Budget,
+    most_states: usize,
+    longest_run: u64,
+    meter: Meter<'a>,
+}
 
-            address = waiting.pop();
-            let Some(address) = address else { break };
-            states.read_at(address, &mut state);
-            outline.state.extend(state.iter().skip(outline.state.len()).map(|&value| Extent::at(value)));
-            for (values, &value) in outline.state.iter_mut().zip(&state) {
-                *values = values.hull(Extent::at(value));
-            }
+/// Builds the chain of a loop whose state variables have these `names`. Its runs of states lie along the
+/// variable at `paged`.
+pub fn explore(
+    round: &mut impl Round,
+    names: &[&str],
+    paged: usize,
+    budget: &Budget,
+) -> Result<Chain, Error> {
+    let (states, meter, most_states) = (States::new(paged), Meter::new(budget), budget.limits().states);
+    let mut search =
+        Search { states, paged, names, moves: Vec::new(), budget, most_states, longest_run: 1, meter };
+    round.expand(None, &mut search)?;
+    // Each state's moves end where those of the next begin.
+    let (of_start, mut expanded, mut state) = (0..search.moves.len() as u32, Vec::new(), Vec::new());
+    let before = budget.spent().nanos;
+    while let Some(address) = search.states.next_waiting(&mut state) {
+        round.expand(Some(&state), &mut search)?;
+        expanded.push((address, search.moves.len() as u32));
+        search.meter.charge(STATE_NANOS)?;
+        if expanded.len() % STATES_PER_NOTICE == 0 {
+            search.look_ahead(expanded.len(), budget.spent().nanos - before)?;
         }
-        states.number_all();
-        for group in groups.iter_mut().filter(|group| !group.states.is_empty()) {
-            let first = states.number_at(group.states.start) as u32;
-            group.states = first..first + group.states.len() as u32;
-        }
-        let (mut groups_of, mut start) = (vec![0..0; expanded.len()], 0);
-        for (address, end) in expanded {
-            groups_of[address.map_or(states.len(), |address| states.number_at(address))] =
-                std::mem::replace(&mut start, end)..end;
-        }
-        Ok(Graph { groups, groups_of })
     }
+    let Search { mut states, mut moves, mut meter, .. } = search;
+    states.number_all();
+    moves.iter_mut().flat_map(|next| &mut next.to).for_each(|run| run.first = states.number_at(run.first));
+    let (mut start, mut moves_of) = (of_start.end, vec![of_start; states.len() + 1]);
+    for (address, end) in expanded {
+        moves_of[states.number_at(address) as usize] = std::mem::replace(&mut start, end)..end;
+    }
+    let mut chain = Chain { states, moves, moves_of, ..Chain::default() };
+    chain.outline.state = chain.states.bounds();
+    chain.arrange(round, &mut meter).map(|()| chain)
 }
 
-fn check_size(states: usize, pages: usize, groups: usize, budget: &Budget) -> Result<(), Error> {
-    const TOO_MANY: &str = "too many states in one loop";
-    if states > budget.limits().states {
-        let needs = Some(budget.spent().into());
-        Err(Error::PastLimit { estimate: TOO_MANY.into(), limit: STATE_LIMIT.into(), needs })
-    } else if pages >= MOST_PAGES / 2 || states.max(groups) > i32::MAX as usize {
-        Err(Error::past_fixed_limit(TOO_MANY, "what a 32-bit index can count"))
-    } else {
-        Ok(())
+impl Search<'_> {
+    /// Adds the run of states from `state` on, until the paged variable is `last`. This overwrites `state`.
+    #[inline(always)]
+    pub fn reach(&mut self, state: &mut [i64], last: i64) -> Result<StateRun, Error> {
+        let first = state[self.paged];
+        let len = last.abs_diff(first).saturating_add(1);
+        if len > self.longest_run {
+            self.check_size(len, Some(Extent::new(first.into(), last.into())))?;
+            self.budget.admit(Cost::new(0.0, len as f64 * STATE_BYTES))?;
+            self.longest_run = len;
+        }
+        let first = self.states.insert(state, last);
+        if self.states.len() > self.most_states.min(i32::MAX as usize / 2) {
+            self.check_size(self.states.len() as u64, None)?;
+        }
+        Ok(StateRun { first, len: NonZeroU32::new(len as u32).expect("a run is not empty") })
+    }
+
+    /// Whether `state` has been reached with the paged variable at `value`. This overwrites that variable.
+    pub fn has_reached(&mut self, state: &mut [i64], value: i64) -> bool {
+        self.states.holds(state, value)
+    }
+
+    /// Whether a run of this length would use up over half of the limit on states.
+    pub fn is_too_long(&self, run: f64) -> bool {
+        2.0 * run > self.most_states.min(i32::MAX as usize) as f64
+    }
+
+    /// Charges some work of the round, which holds `bytes` of its own.
+    #[inline]
+    pub fn charge(&mut self, nanos: f64, bytes: f64) -> Result<(), Error> {
+        self.check_size(self.states.len() as u64, None)?;
+        let moves = size_of_val(&self.moves[..]) as f64;
+        self.meter.bytes = bytes + moves + self.states.len() as f64 * STATE_BYTES + self.states.bytes();
+        self.meter.charge(nanos)
+    }
+
+    /// Refuses a search that will clearly pass a limit, given that `expanded` states took `nanos`.
+    fn look_ahead(&self, expanded: usize, nanos: f64) -> Result<(), Error> {
+        self.budget.notify(Notice::States(self.states.len()));
+        let growth = self.states.len() as f64 / expanded as f64 - 1.0;
+        let memory = self.meter.bytes + growth * size_of_val(&self.moves[..]) as f64;
+        if nanos > TYPICAL_AFTER_NANOS {
+            self.budget.admit(Cost::new(growth * nanos, memory))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Checks a number of `states`. `run` has the values of the paged variable that are about to be added.
+    fn check_size(&self, states: u64, run: Option<Extent>) -> Result<(), Error> {
+        let is_past_limit = states > self.most_states as u64;
+        let is_countable = self.states.pages() < MOST_PAGES / 2
+            && states.max(self.moves.len() as u64) <= i32::MAX as u64 / 2;
+        if !is_past_limit && is_countable {
+            return Ok(());
+        }
+        let mut bounds = self.states.bounds();
+        bounds.resize(self.names.len(), run.unwrap_or_default());
+        let ranges = self.names.iter().zip(bounds).enumerate().filter_map(|(place, (name, values))| {
+            let is_known = self.states.len() > 0 || place == self.paged;
+            let Extent { low, high } = values.hull(run.filter(|_| place == self.paged));
+            (is_known && low < high).then(|| format!("{name} from {low} to {high}"))
+        });
+        let estimate = format!("too many states in one loop ({} so far)", Vec::from_iter(ranges).join(", "));
+        Err(if is_past_limit {
+            Error::PastLimit { estimate, limit: STATE_LIMIT.into(), needs: Some(self.budget.spent().into()) }
+        } else {
+            Error::past_fixed_limit(estimate, "what a 32-bit index can count")
+        })
     }
 }

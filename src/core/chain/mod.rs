@@ -1,76 +1,74 @@
 //! Loops as absorbing Markov chains, in which each transition (a [`Move`]) adds an *amount* to the result.
 //!
-//! A [`Chain`] holds the reachable states and their strongly connected components, in topological order.
-//! [`flow`] then propagates probability through it, in any [`ChanceField`]. Transitions are recomputed from the
-//! loop's [`Round`] when needed; only those within a cyclic component are stored.
+//! A [`Chain`] holds the reachable states, their moves and their strongly connected components, in topological
+//! order. It holds no numbers for the chances, only ids. [`flow`] looks those up in any [`ChanceField`], and
+//! propagates probability through the chain.
 
 mod components;
 mod elimination;
 mod explore;
 mod field;
 pub mod flow;
-mod graph;
 mod meter;
 pub mod moments;
 mod order;
+mod runs;
 mod sparse;
 mod states;
+mod wide;
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
-pub use explore::{STATE_LIMIT, explore};
+pub use explore::{Round, STATE_LIMIT, Search, explore};
 pub use field::{ChanceField, Fractions};
-use states::{Cursor, States};
+use states::States;
+pub use wide::WideFloats;
 
-use super::arith::Weights;
-use super::error::Error;
 use super::facts::Extent;
 
 /// A transition: one way in which a round can turn out.
-pub struct Move<'a, W: Weights> {
-    pub to: Destination<'a, W>,
-    /// The amount added to the result. It is a single value unless the roll is in doubt.
-    pub amount: Extent,
-    pub chance: &'a W::Weight,
+#[derive(Clone, Copy)]
+pub struct Move {
+    /// `None` if the move ends the loop, or is lost; see [`Added::is_lost`].
+    pub to: Option<StateRun>,
+    /// What is added to the result, apart from the `rolls`.
+    pub amount: i64,
+    /// The chance to reach each one state of the run, apart from the `rolls`.
+    pub chance: ChanceId,
+    /// The rolls that are added to the result, or that spread the chance unevenly over the run.
+    pub rolls: RollsId,
 }
 
-pub enum Destination<'a, W: Weights> {
-    State(&'a [i64]),
-    /// Several moves at once, with an amount that is not in doubt. Each leads to `state` with one variable
-    /// (the *paged* one) set to one of `values`. Its chance is the move's chance times the matching entry of
-    /// `chances`.
-    States {
-        state: &'a [i64],
-        values: &'a [i64],
-        chances: &'a [W::Weight],
-    },
-    End,
-    /// The destination depends on a roll in doubt. The move's amount then bounds the whole rest of the loop.
-    Doubt,
+/// States that differ only in one variable, whose values are consecutive.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StateRun {
+    /// An address during the search, and a state's number after it; see [`States`].
+    first: u32,
+    len: NonZeroU32,
 }
 
-/// How a round reports the amounts of its moves.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Amounts {
-    /// Each possible amount has its own move.
-    Each,
-    /// There is one move each for the least amount, the greatest amount and any rolls in doubt. The chances
-    /// of these moves are meaningless.
-    Ends,
-    /// The amount field identifies a monomial in the polynomial that tracks the mean and the variance; see
-    /// [`moments`].
-    Moments,
-    /// Every amount is reported as 0.
-    Ignored,
-}
+#[derive(Clone, Copy)]
+pub struct ChanceId(pub u32);
 
-/// One round of a loop.
-pub trait Round<W: Weights> {
-    /// Calls `take` with each move from `state` (`None` is the start). Returns the cost in nanoseconds.
-    fn moves(&mut self, state: Option<&[i64]>, take: &mut impl FnMut(Move<W>)) -> Result<f64, Error>;
+/// Stands for a list of rolls. The default is the empty list.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RollsId(pub u32);
 
-    /// The error for a loop that cannot end from `state`.
-    fn never_ends(&self, state: &[i64]) -> Error;
+/// What the rolls of a move add to the result.
+#[derive(Clone, Copy)]
+pub struct Added {
+    /// Bounds on the amount where no roll is in doubt, and where some roll is.
+    pub known: Option<Extent>,
+    pub doubt: Option<Extent>,
+    /// Whether the amount is proved to be unbounded below, and above.
+    pub is_open: [bool; 2],
+    /// Whether the destination depends on a roll in doubt. `doubt` then bounds the whole rest of the loop.
+    pub is_lost: bool,
+    /// Whether the states of the run have different chances.
+    pub is_uneven: bool,
+    /// About how many known amounts there are.
+    pub values: f64,
 }
 
 /// The reachable states of a loop, in topological order of their strongly connected components.
@@ -78,10 +76,11 @@ pub trait Round<W: Weights> {
 pub struct Chain {
     /// Every state except the start. The start has the number `states.len()`.
     states: States,
-    /// The state numbers, the start first. A move stays in its component or leads to a later one.
+    moves: Vec<Move>,
+    /// The range of `moves` that belongs to each state, by its number.
+    moves_of: Vec<Range<u32>>,
+    /// The state numbers. A move stays in its component or leads to a later one. Each component ascends.
     order: Vec<u32>,
-    /// The index in `order` of each state.
-    places: Vec<u32>,
     /// The components that contain a cycle, in topological order.
     cycles: Vec<Cycle>,
     pub outline: Outline,
@@ -90,43 +89,24 @@ pub struct Chain {
 impl Chain {
     /// Each state but the start.
     pub fn states(&self) -> impl Iterator<Item = Vec<i64>> {
-        (0..self.states.len()).filter_map(|number| self.states.read(number, &mut Vec::new()).map(Vec::from))
+        self.states.each().map(|(_, state)| state)
     }
 
     /// Whether every state within these bounds on its variables is in the chain.
     pub fn holds_all(&self, state: &[Extent]) -> bool {
         let count: f64 = state.iter().map(|values| values.len()).product();
-        count <= self.outline.work.states && self.states.holds_all(state, &mut Vec::new())
+        count < self.outline.work.states && self.states.holds_all(state, &mut Vec::new())
     }
 
-    /// Calls `reach` with the number of each state in `to`, and with that state's share of `chance`. Returns
-    /// the number of calls.
-    #[inline(always)]
-    fn each_destination<W: Weights>(
-        &self,
-        ring: W,
-        to: &Destination<W>,
-        chance: &W::Weight,
-        cursor: &mut Cursor,
-        reach: &mut impl FnMut(usize, &W::Weight),
-    ) -> usize {
-        match *to {
-            Destination::State(state) => {
-                self.states.aim(cursor, state);
-                reach(self.states.number_of(cursor, self.states.paged_value(state)), chance);
-                1
-            }
-            Destination::States { state, values, chances } => {
-                self.states.aim(cursor, state);
-                let is_certain = *chance == ring.one();
-                for (&value, share) in values.iter().zip(chances) {
-                    let product = (!is_certain).then(|| ring.multiply(chance, share));
-                    reach(self.states.number_of(cursor, value), product.as_ref().unwrap_or(share));
-                }
-                values.len()
-            }
-            Destination::End | Destination::Doubt => 0,
-        }
+    fn moves_from(&self, state: u32) -> &[Move] {
+        let Range { start, end } = self.moves_of[state as usize];
+        &self.moves[start as usize..end as usize]
+    }
+}
+
+impl StateRun {
+    fn numbers(self) -> Range<u32> {
+        self.first..self.first + self.len.get()
     }
 }
 
@@ -147,7 +127,7 @@ pub struct Outline {
     pub future: Extent,
     /// Whether the result is proved to be unbounded below, and above.
     pub is_open: [bool; 2],
-    /// Bounds on each state variable.
+    /// Bounds on each state variable, over the states of the chain.
     pub state: Vec<Extent>,
     /// Bounds on the amounts of the moves that lead to another round, widened to include 0.
     pub added: Extent,
@@ -168,9 +148,15 @@ pub struct Outline {
 #[derive(Clone, Copy, Default)]
 pub struct ChainSize {
     pub states: f64,
+    /// How often a flow adds up weights, if each state has one amount.
     pub moves: f64,
-    /// The time to compute every state's moves once.
-    pub round_nanos: f64,
+    /// The number of ways to go on, with one for each amount.
+    pub added_values: f64,
+    /// The number of ways to end, with one for each amount.
+    pub end_values: f64,
+    pub longest_run: u32,
+    /// The memory of the chain itself.
+    pub bytes: f64,
     /// The greatest number of internal moves in any one component.
     pub stored_moves: f64,
     /// The estimated number of multiplications in state elimination.

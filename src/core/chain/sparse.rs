@@ -20,16 +20,39 @@ impl<W: Weights> Default for Sparse<W> {
 }
 
 impl<W: Weights> Sparse<W> {
-    /// Adds `factor` times `terms`, whose keys ascend, with `shift` added to each key.
+    /// Adds `terms`, whose keys ascend, with `shift` added to each key and `scale` applied to each weight.
     ///
     /// `changed` is called with each updated entry, and whether that entry is new.
     #[inline(always)]
-    pub fn add_multiple(
+    pub fn add_terms(
         &mut self,
         ring: W,
         terms: &[SparseEntry<W>],
         shift: i64,
-        factor: &W::Weight,
+        scale: impl Fn(&W::Weight) -> W::Weight,
+        mut changed: impl FnMut(&mut SparseEntry<W>, bool),
+    ) {
+        // Mostly the first terms have the same keys as the entries.
+        let mut alike = 0;
+        for (entry, term) in
+            self.0.iter_mut().zip(terms).take_while(|(entry, term)| entry.key == term.key + shift)
+        {
+            ring.add(&mut entry.weight, &scale(&term.weight));
+            changed(entry, false);
+            alike += 1;
+        }
+        if alike < terms.len() {
+            self.merge(ring, &terms[alike..], shift, scale, changed);
+        }
+    }
+
+    #[inline]
+    fn merge(
+        &mut self,
+        ring: W,
+        terms: &[SparseEntry<W>],
+        shift: i64,
+        scale: impl Fn(&W::Weight) -> W::Weight,
         mut changed: impl FnMut(&mut SparseEntry<W>, bool),
     ) {
         let (known, mut place, mut is_sorted) = (self.0.len(), 0, true);
@@ -39,11 +62,11 @@ impl<W: Weights> Sparse<W> {
                 place += self.0[place..known].partition_point(|entry| entry.key < key);
             }
             if place < known && self.0[place].key == key {
-                ring.add(&mut self.0[place].weight, &ring.multiply(&term.weight, factor));
+                ring.add(&mut self.0[place].weight, &scale(&term.weight));
                 changed(&mut self.0[place], false);
                 place += 1;
             } else {
-                let mut entry = SparseEntry { key, weight: ring.multiply(&term.weight, factor) };
+                let mut entry = SparseEntry { key, weight: scale(&term.weight) };
                 changed(&mut entry, true);
                 self.0.push(entry);
                 is_sorted &= place == known;

@@ -3,7 +3,9 @@
 //! The successors of a state usually differ in just one variable, the *paged* one, and have consecutive
 //! values of it. So states that differ only in that variable's low six bits share a *page*, which takes one
 //! hash lookup and stores them as a 64-bit set. A state's *address* is its page times 64 plus those six bits.
-//! Once all states are known, its *number* is the count of states at lower addresses.
+//! Once all states are known they get *numbers*, which are consecutive along the paged variable.
+
+use std::collections::VecDeque;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -14,27 +16,37 @@ const PAGE_BITS: u32 = u64::BITS.ilog2();
 const OFFSET_MASK: u32 = u64::BITS - 1;
 /// The most pages that a 32-bit address can tell apart.
 pub const MOST_PAGES: usize = (u32::MAX >> PAGE_BITS) as usize;
+const RECENT_PAGES: usize = 32;
+const PAGE_BYTES: f64 = 130.0;
 
 #[derive(Default)]
 pub struct States {
     /// The index of the paged variable.
     paged: usize,
     /// The key of each page: a state without the low six bits of the paged variable.
-    pages: IndexSet<Box<[i64]>, FxBuildHasher>,
-    /// For each page, a bit for each of its states that is in the set.
-    flags: Vec<u64>,
-    /// The number of each page's first state.
-    first_numbers: Vec<u32>,
-    /// The address of each state, by number.
-    addresses: Vec<u32>,
+    keys: IndexSet<Box<[i64]>, FxBuildHasher>,
+    pages: Vec<Page>,
+    /// The pages that have waiting states, oldest first.
+    queue: VecDeque<u32>,
+    /// Some pages that were used lately, by a weak hash of their keys. It spares most lookups.
+    recent: [u32; RECENT_PAGES],
+    len: usize,
+    /// Whether some run of states lies on several pages, so that their order matters.
+    has_split_runs: bool,
 }
 
-/// A cache of the last page lookup.
-#[derive(Default)]
-pub struct Cursor {
-    key: Vec<i64>,
-    /// The page of `key`, if that is known.
-    page: Option<usize>,
+struct Page {
+    /// A bit for each state that is in the set, and for each whose moves are not known yet.
+    members: u64,
+    waiting: u64,
+    /// The pages from this one to just before this key are full, so a long run skips them.
+    full_until: i64,
+    first_number: u32,
+}
+
+/// The bits of a page from that of `first` to that of `last`.
+fn bits(first: i64, last: i64) -> u64 {
+    u64::MAX << (first as u32 & OFFSET_MASK) & u64::MAX >> (!last as u32 & OFFSET_MASK)
 }
 
 impl States {
@@ -42,41 +54,74 @@ impl States {
         Self { paged, ..Self::default() }
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     pub fn pages(&self) -> usize {
         self.pages.len()
     }
 
-    /// The value of the paged variable in `state`.
-    pub fn paged_value(&self, state: &[i64]) -> i64 {
-        state[self.paged]
+    pub fn bytes(&self) -> f64 {
+        self.pages.len() as f64 * PAGE_BYTES
     }
 
-    /// Points `cursor` at the states that differ from `state` only in the paged variable.
+    /// Inserts the states from `state` on, until the paged variable is `last`. Returns the address of the
+    /// first. `state` is left as the key of a page.
     #[inline(always)]
-    pub fn aim(&self, cursor: &mut Cursor, state: &[i64]) {
-        cursor.key.resize(state.len(), 0);
-        for (name, (old, &new)) in cursor.key.iter_mut().zip(state).enumerate() {
-            if name != self.paged && *old != new {
-                (*old, cursor.page) = (new, None);
+    pub fn insert(&mut self, state: &mut [i64], last: i64) -> u32 {
+        let (first, last_key) = (state[self.paged], last >> PAGE_BITS);
+        let (mut key, end_of_page) = (first >> PAGE_BITS, first | i64::from(OFFSET_MASK));
+        let address = self.mark(state, key, bits(first, last.min(end_of_page))) << PAGE_BITS;
+        if key < last_key {
+            (key, self.has_split_runs) = (key + 1, true);
+            while key < last_key {
+                let page = self.mark(state, key, u64::MAX);
+                let full_until = &mut self.pages[page as usize].full_until;
+                (key, *full_until) = ((key + 1).max(*full_until), last_key.max(*full_until));
             }
+            self.mark(state, last_key, bits(0, last));
         }
+        address | first as u32 & OFFSET_MASK
     }
 
-    /// Inserts the state at `cursor`, with its paged variable set to `value`, and returns its address. The
-    /// address of a new state is also pushed onto `new`.
+    /// Adds some `members` to the page that has this `key` for the paged variable. Returns that page.
     #[inline(always)]
-    pub fn insert(&mut self, cursor: &mut Cursor, value: i64, new: &mut Vec<u32>) -> u32 {
-        let page = self.page(cursor, value).unwrap_or_else(|| {
-            self.flags.push(0);
-            self.pages.insert_full(cursor.key[..].into()).0
+    fn mark(&mut self, state: &mut [i64], key: i64, members: u64) -> u32 {
+        state[self.paged] = key;
+        let index = self.page_of(state).unwrap_or_else(|| {
+            self.pages.push(Page { members: 0, waiting: 0, full_until: key, first_number: 0 });
+            self.keys.insert_full(Box::from(&*state)).0
         });
-        let (flags, flag) = (&mut self.flags[page], value as u32 & OFFSET_MASK);
-        let address = (page as u32) << PAGE_BITS | flag;
-        if *flags >> flag & 1 == 0 {
-            *flags |= 1 << flag;
-            new.push(address);
+        let page = &mut self.pages[index];
+        let new = members & !page.members;
+        if new != 0 {
+            self.queue.extend((page.waiting == 0).then_some(index as u32));
+            (page.members, page.waiting) = (page.members | new, page.waiting | new);
+            self.len += new.count_ones() as usize;
         }
-        address
+        index as u32
+    }
+
+    #[inline(always)]
+    fn page_of(&mut self, key: &[i64]) -> Option<usize> {
+        let hash =
+            key.iter().fold(0, |hash: usize, &value| hash.wrapping_mul(5).wrapping_add(value as usize));
+        let recent = &mut self.recent[hash % RECENT_PAGES];
+        let is_hit = self
+            .keys
+            .get_index(*recent as usize)
+            .is_some_and(|known| known.iter().zip(key).all(|(one, other)| one == other));
+        if !is_hit {
+            *recent = self.keys.get_index_of(key)? as u32;
+        }
+        Some(*recent as usize)
+    }
+
+    /// Whether the set holds `state` with the paged variable at `value`. `state` is left as the key of a page.
+    pub fn holds(&mut self, state: &mut [i64], value: i64) -> bool {
+        state[self.paged] = value >> PAGE_BITS;
+        self.page_of(state).is_some_and(|page| self.pages[page].members & bits(value, value) != 0)
     }
 
     /// Whether the set holds every state within `bounds` whose page key starts with `key`.
@@ -84,9 +129,11 @@ impl States {
         let (low, high) = bounds[self.paged].faces().into_inner();
         let Some(values) = bounds.get(key.len()) else {
             let start = key[self.paged] << PAGE_BITS;
-            let (first, last) = (low.max(start) - start, high.min(start + i64::from(OFFSET_MASK)) - start);
-            let wanted = u64::MAX << first & u64::MAX >> (i64::from(OFFSET_MASK) - last);
-            return self.pages.get_index_of(&key[..]).is_some_and(|page| self.flags[page] & wanted == wanted);
+            let wanted = bits(low.max(start), high.min(start | i64::from(OFFSET_MASK)));
+            return self
+                .keys
+                .get_index_of(&key[..])
+                .is_some_and(|page| self.pages[page].members & wanted == wanted);
         };
         let mut values =
             if key.len() == self.paged { low >> PAGE_BITS..=high >> PAGE_BITS } else { values.faces() };
@@ -98,57 +145,73 @@ impl States {
         })
     }
 
-    /// Numbers the states. None may be added afterwards.
-    pub fn number_all(&mut self) {
-        for (page, &flags) in (0..).zip(&self.flags) {
-            self.first_numbers.push(self.addresses.len() as u32);
-            let without_lowest = |&flags: &u64| Some(flags & (flags - 1)).filter(|&rest| rest != 0);
-            let each = std::iter::successors(Some(flags), without_lowest);
-            self.addresses.extend(each.map(|flags| page << PAGE_BITS | flags.trailing_zeros()));
-        }
-    }
-
-    /// The number of states, once they are numbered.
-    pub fn len(&self) -> usize {
-        self.addresses.len()
-    }
-
+    /// Takes a state whose moves are not known yet. Writes it into `state`, and returns its address.
     #[inline]
-    pub fn number_at(&self, address: u32) -> usize {
-        let page = (address >> PAGE_BITS) as usize;
-        (self.first_numbers[page] + (self.flags[page] & ((1 << (address & OFFSET_MASK)) - 1)).count_ones())
-            as usize
+    pub fn next_waiting(&mut self, state: &mut Vec<i64>) -> Option<u32> {
+        let index = *self.queue.front()?;
+        let waiting = &mut self.pages[index as usize].waiting;
+        let address = index << PAGE_BITS | waiting.trailing_zeros();
+        *waiting &= *waiting - 1;
+        if *waiting == 0 {
+            self.queue.pop_front();
+        }
+        self.read(address, state);
+        Some(address)
     }
 
-    /// The number of the state at `cursor`, with its paged variable set to `value`. That state must be in the
-    /// set.
-    #[inline(always)]
-    pub fn number_of(&self, cursor: &mut Cursor, value: i64) -> usize {
-        let page = self.page(cursor, value).expect("each state has been explored");
-        self.number_at((page as u32) << PAGE_BITS | value as u32 & OFFSET_MASK)
-    }
-
-    /// Writes the state at `address` into `state`.
-    pub fn read_at(&self, address: u32, state: &mut Vec<i64>) {
+    fn read(&self, address: u32, state: &mut Vec<i64>) {
         state.clear();
-        state.extend_from_slice(&self.pages[(address >> PAGE_BITS) as usize]);
+        state.extend(self.keys[(address >> PAGE_BITS) as usize].iter().copied());
         state[self.paged] = state[self.paged] << PAGE_BITS | i64::from(address & OFFSET_MASK);
     }
 
-    /// Writes the state with this `number` into `buffer` and returns it; `None` for the start.
-    pub fn read<'a>(&self, number: usize, buffer: &'a mut Vec<i64>) -> Option<&'a [i64]> {
-        self.read_at(*self.addresses.get(number)?, buffer);
-        Some(buffer)
+    /// Bounds on each variable; empty if there are no states.
+    pub fn bounds(&self) -> Vec<Extent> {
+        let (mut bounds, mut state) = (Vec::new(), Vec::new());
+        for (index, page) in (0..).zip(&self.pages) {
+            for offset in [page.members.trailing_zeros(), page.members.ilog2()] {
+                self.read(index << PAGE_BITS | offset, &mut state);
+                bounds.extend(state.iter().skip(bounds.len()).map(|&value| Extent::at(value)));
+                bounds
+                    .iter_mut()
+                    .zip(&state)
+                    .for_each(|(bounds, &value)| *bounds = bounds.hull(Extent::at(value)));
+            }
+        }
+        bounds
     }
 
-    /// The page for the state at `cursor`, with its paged variable set to `value`; `None` if there is no such
-    /// page yet.
-    #[inline(always)]
-    fn page(&self, cursor: &mut Cursor, value: i64) -> Option<usize> {
-        if cursor.page.is_none() || cursor.key[self.paged] != value >> PAGE_BITS {
-            cursor.key[self.paged] = value >> PAGE_BITS;
-            cursor.page = self.pages.get_index_of(&cursor.key[..]);
+    /// Numbers the states. None may be added afterwards.
+    pub fn number_all(&mut self) {
+        let (mut order, mut number) = (Vec::from_iter(0..self.pages.len()), 0);
+        if self.has_split_runs {
+            let (keys, paged) = (&self.keys, self.paged);
+            order.sort_unstable_by_key(|&page| {
+                (&keys[page][..paged], &keys[page][paged + 1..], keys[page][paged])
+            });
         }
-        cursor.page
+        for page in order {
+            self.pages[page].first_number = number;
+            number += self.pages[page].members.count_ones();
+        }
+    }
+
+    #[inline]
+    pub fn number_at(&self, address: u32) -> u32 {
+        let page = &self.pages[(address >> PAGE_BITS) as usize];
+        page.first_number + (page.members & ((1 << (address & OFFSET_MASK)) - 1)).count_ones()
+    }
+
+    /// Each state with its number.
+    pub fn each(&self) -> impl Iterator<Item = (u32, Vec<i64>)> {
+        let addresses = (0..).zip(&self.pages).flat_map(|(index, page)| {
+            let offsets = (0..u64::BITS).filter(|offset| page.members >> offset & 1 == 1);
+            offsets.map(move |offset| index << PAGE_BITS | offset)
+        });
+        addresses.map(|address| {
+            let mut state = Vec::new();
+            self.read(address, &mut state);
+            (self.number_at(address), state)
+        })
     }
 }

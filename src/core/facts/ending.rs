@@ -22,7 +22,7 @@ impl Pass<'_> {
         looping.state.iter().for_each(|state| _ = self.state.remove(&state.name));
         let mut state = self.reached(looping);
         for _ in 0..MOST_WIDENINGS {
-            self.state.extend(looping.state.iter().map(|state| state.name).zip(state.iter().copied()));
+            self.bound_state(looping, &state, None);
             let next = self.reached(looping);
             if state.iter().zip(&next).all(|(state, next)| state.contains(*next)) {
                 return next;
@@ -61,15 +61,16 @@ impl Pass<'_> {
                 advancing.push((name, Operator::Plus));
             } else if moves().all(|NextValue { step, is_limited, .. }| step.high <= 0 && is_limited[0]) {
                 advancing.push((name, Operator::Minus));
-            } else if !self.state[&name].is_closed() {
+            } else if !self.state[&name].extent.is_closed() {
                 return false;
             }
         }
-        let values = |name| self.state.get(&name).copied().unwrap_or_else(|| self.named(name).value.extent);
+        let values =
+            |name| self.state.get(&name).map_or_else(|| self.named(name).value.extent, |state| state.extent);
         Facts::of(&progress(&looping.later_round(), &advancing), values).witnesses[1].low > 0
     }
 
-    fn risks_of(&mut self, node: &Number) -> Risks {
+    pub(super) fn risks_of(&mut self, node: &Number) -> Risks {
         let outer = std::mem::take(&mut self.risks);
         self.node(node);
         std::mem::replace(&mut self.risks, outer)

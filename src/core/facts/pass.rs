@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::affine::{Affine, Constraint};
-use super::loops::Explorer;
+use super::loops::{Explorer, StateBounds};
 use super::pool::PoolFacts;
 use super::risks::{Fault, NextValue, Risk, Risks};
 use super::{Extent, Facts, Growth, Selected, ending};
@@ -30,7 +30,7 @@ pub struct Pass<'a> {
     pub(super) outer_names: usize,
     pub(super) explorer: Explorer<'a>,
     /// Bounds on each state name of a loop, over all rounds.
-    pub(super) state: FxHashMap<NameId, Extent>,
+    pub(super) state: FxHashMap<NameId, StateBounds>,
 }
 
 pub(super) struct NameFacts {
@@ -106,12 +106,13 @@ impl<'a> Pass<'a> {
         let limits = self.constraints.iter().map(|known| known.limits(place, varying));
         let is_limited =
             limits.fold(now.extent.closed_ends(), |all, one| [all[0] || one[0], all[1] || one[1]]);
-        let (extent, mut step) = (next.extent, self.apply(next, Operator::Minus, now).extent);
+        let (extent, growth, mut step) =
+            (next.extent, next.growth, self.apply(next, Operator::Minus, now).extent);
         // A second pass over nested loops would multiply the work.
         if !value.traits().has_loops {
             step = step.clamped(self.node(&ending::step(value, *name)).extent);
         }
-        NextValue { name: *name, value: extent, step, is_limited }
+        NextValue { name: *name, value: extent, growth, step, is_limited }
     }
 
     pub(super) fn named(&self, name: NameId) -> &NameFacts {

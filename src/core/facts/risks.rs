@@ -1,7 +1,7 @@
 //! The faults that a roll may have, as far as its facts can tell.
 
-use super::Extent;
 use super::pass::{MOST_NAMES_BY_CASES, Pass};
+use super::{Extent, Growth};
 use crate::core::error::{Cause, Error};
 use crate::core::tree::{NameId, Number, Site};
 
@@ -47,6 +47,7 @@ pub struct Risks {
 pub struct NextValue {
     pub name: NameId,
     pub value: Extent,
+    pub(super) growth: Growth,
     /// Bounds on the new value minus the old.
     pub(super) step: Extent,
     /// Whether the old value has a lower limit, and an upper one, that is the same in every round.

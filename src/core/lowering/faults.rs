@@ -10,8 +10,8 @@ use crate::core::arith::Floats;
 use crate::core::cost::Cost;
 use crate::core::error::Error;
 use crate::core::facts::risks::{Fault, NextValue, Risk, Risks};
-use crate::core::facts::{Extent, Facts};
-use crate::core::table::{Observed, Table};
+use crate::core::facts::{Extent, Facts, OPEN};
+use crate::core::table::{Observed, Table, fits_a_table};
 use crate::core::tree::{Binder, Case, Definition, Kind, Link, Loop, NameId, Number, Role};
 
 /// The time to find the risks of one node.
@@ -24,9 +24,19 @@ pub type Finding = Result<Option<Risk>, Error>;
 struct FaultSearch<'a> {
     lowering: Lowering,
     /// The loop whose round is searched.
-    round: Option<(&'a Loop, &'a ExploredLoop)>,
+    round: Option<&'a SearchedLoop<'a>>,
     /// Whether the way here led through a doubt. If not, the loop's exploration has been here.
     is_in_doubt: bool,
+}
+
+struct SearchedLoop<'a> {
+    looping: &'a Loop,
+    explored: &'a ExploredLoop,
+    /// A round after the first, and the lowering outside the loop.
+    later_round: Number,
+    outside: &'a Lowering,
+    /// Bounds on each state variable.
+    state: Vec<Extent>,
 }
 
 impl Lowering {
@@ -46,24 +56,86 @@ impl Lowering {
         if outline.may_never_end {
             return Ok(Some(Risk { site: looping.site, fault: Fault::EndlessLoop }));
         }
-        let search = FaultSearch { lowering: self.clone(), round: Some((looping, explored)), is_in_doubt };
-        let (mut risk, round) = (search.node(&looping.body)?, looping.later_round());
-        let in_state = |state: &[Extent]| {
-            let names = looping.state.iter().zip(state);
-            search.with(
-                names.fold(self.clone(), |lowering, (state, &values)| lowering.binding(state.name, values)),
-            )
-        };
-        if search.is_explored(&round)
-            || outline.work.states == 1.0
-            || (!explored.may_leave_chain && in_state(&outline.state).risks(&round)?.any.is_none())
+        let (later_round, state) = (looping.later_round(), explored.state());
+        let searched = SearchedLoop { looping, explored, later_round, outside: self, state };
+        let search = FaultSearch { lowering: self.clone(), round: Some(&searched), is_in_doubt };
+        let (mut risk, round) = (search.node(&looping.body)?, &searched.later_round);
+        if search.is_explored(round)
+            || searched.state.is_empty()
+            || search.with(searched.at(&searched.state)).risk(round)?.is_none()
         {
             return Ok(risk);
         }
         for state in explored.chain.states() {
-            risk = risk.or(in_state(&Vec::from_iter(state.into_iter().map(Extent::at))).node(&round)?);
+            risk = risk.or(search
+                .with(searched.at(&Vec::from_iter(state.into_iter().map(Extent::at))))
+                .node(round)?);
+        }
+        for states in &explored.records.run_ahead {
+            risk =
+                risk.or(FaultSearch { is_in_doubt: true, ..search.with(searched.at(states)) }.node(round)?);
         }
         Ok(risk)
+    }
+}
+
+impl SearchedLoop<'_> {
+    /// The lowering in which the state variables lie within these bounds.
+    fn at(&self, state: &[Extent]) -> Lowering {
+        let names = self.looping.state.iter().zip(state);
+        names.fold(self.outside.clone(), |lowering, (state, &values)| lowering.binding(state.name, values))
+    }
+
+    /// Bounds on the state after a move that sets `next`, from a round that has this `lowering`.
+    fn after(&self, next: &[NextValue], lowering: &Lowering) -> Vec<Extent> {
+        let value = |name: NameId| match next.iter().find(|next| next.name == name) {
+            Some(next) => next.value,
+            None => lowering.scope.get(name).map_or(Extent::ALL, Observed::extent),
+        };
+        self.looping.state.iter().map(|state| value(state.name)).collect()
+    }
+
+    /// Whether each of these `states` is in the chain, or leads without a fault to the end or into the chain.
+    fn covers(&self, states: &[Extent]) -> Result<bool, Error> {
+        let chain = &self.explored.chain;
+        if chain.holds_all(states) {
+            return Ok(true);
+        } else if self.state.len() < states.len()
+            || self.state.iter().zip(states).any(|(all, own)| !all.contains(*own))
+        {
+            return Ok(false);
+        }
+        let lowering = self.at(states);
+        let Risks { any, moves, .. } = lowering.risks(&self.later_round)?;
+        if any.is_none() && moves.iter().all(|next| chain.holds_all(&self.after(next, &lowering))) {
+            return Ok(true);
+        }
+        let widest = (0..states.len()).max_by_key(|&place| states[place].len() as u128).unwrap_or(0);
+        let (Extent { low, high }, mut half) = (states[widest], states.to_vec());
+        // An open range is cut ever further out.
+        let middle = match states[widest].closed_ends() {
+            [true, false] => low + low.abs().max(1),
+            [false, true] => high - high.abs().max(1),
+            _ => low.midpoint(high).min(high - 1),
+        };
+        let mut covers = |values: Extent| {
+            half[widest] = values;
+            self.covers(&half)
+        };
+        let [nearer, farther] = if low == -OPEN {
+            [(middle + 1, high), (low, middle)]
+        } else {
+            [(low, middle), (middle + 1, high)]
+        };
+        let can_cut = low < high && fits_a_table(Extent::at(middle));
+        Ok(can_cut && covers(Extent::new(nearer.0, nearer.1))? && covers(Extent::new(farther.0, farther.1))?)
+    }
+}
+
+impl Lowering {
+    fn risks(&self, node: &Number) -> Result<Risks, Error> {
+        self.budget().draw(Cost::time(node.traits().size_of_path as f64 * NODE_NANOS))?;
+        Ok(Risks::of(node, |name| self.scope.value(name).extent()))
     }
 }
 
@@ -76,26 +148,19 @@ impl FaultSearch<'_> {
         self.round.is_some() && !self.is_in_doubt && !node.traits().is_endless
     }
 
-    fn risks(&self, node: &Number) -> Result<Risks, Error> {
-        self.lowering.budget().draw(Cost::time(node.traits().size as f64 * NODE_NANOS))?;
-        Ok(Risks::of(node, |name| self.lowering.scope.value(name).extent()))
-    }
-
     /// The first risk in `node` that its facts leave.
     fn risk(&self, node: &Number) -> Finding {
-        let Risks { any, moves, .. } = self.risks(node)?;
-        Ok(any.or_else(|| moves.iter().find_map(|next| self.risk_of_move(next))))
-    }
-
-    fn risk_of_move(&self, next: &[NextValue]) -> Option<Risk> {
-        let (looping, explored) = self.round?;
-        let value = |name: NameId| match next.iter().find(|next| next.name == name) {
-            Some(next) => next.value,
-            None => self.lowering.scope.get(name).map_or(Extent::ALL, Observed::extent),
+        let Risks { any, moves, .. } = self.lowering.risks(node)?;
+        let Some(round) = self.round.filter(|round| any.is_none() && round.explored.records.may_leave_chain)
+        else {
+            return Ok(any);
         };
-        let state: Vec<Extent> = looping.state.iter().map(|state| value(state.name)).collect();
-        let is_explored = state.is_empty() || explored.chain.holds_all(&state);
-        (!is_explored).then_some(Risk { site: looping.site, fault: Fault::UnknownState })
+        for next in moves {
+            if !round.covers(&round.after(&next, &self.lowering))? {
+                return Ok(Some(Risk { site: round.looping.site, fault: Fault::UnknownState }));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether `node` needs no search.
@@ -236,7 +301,7 @@ impl FaultSearch<'_> {
 
     fn dice(&self, node: &Number) -> Finding {
         let (risk, search, bounded) = self.operands(node)?;
-        let Some(own) = search.risks(&bounded)?.own else { return Ok(risk) };
+        let Some(own) = search.lowering.risks(&bounded)?.own else { return Ok(risk) };
         let has_doubt = node.traits().is_endless || self.lowering.scope.has_doubt(node);
         // Making the table shows any fault of the known rolls.
         match self.table(node) {

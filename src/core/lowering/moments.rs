@@ -105,12 +105,7 @@ impl Lowering {
                     lowering.planned(case.branch(section as usize).ok_or(Stop::InDoubt)?)
                 })
             }
-            Kind::Loop(looping) => {
-                let (lowering, whole) = (self.clone(), node.clone());
-                self.loop_moments(node, looping, move || {
-                    finished(lowering.by_table(&whole, lowering.lower(&whole)?))
-                })
-            }
+            Kind::Loop(looping) => self.loop_moments(node, looping),
             Kind::Let(definition, body) => {
                 let (binder, body, mut value) =
                     (definition.binder.clone(), body.clone(), self.lower(&definition.value)?);

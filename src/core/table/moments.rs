@@ -65,7 +65,7 @@ pub fn of_bounds<W: Bounding>(table: &Table<W>, growth: Growth) -> Result<Moment
 
 /// Adds the error from the doubtful rolls, whose chance is `doubt`. `known` holds E[X − `centre`] and E[(X −
 /// `centre`)²] over the known rolls.
-pub(super) fn with_doubt(
+pub fn with_doubt(
     mut known: PowerSums,
     centre: i128,
     doubt: FloatBounds,
@@ -100,7 +100,7 @@ pub fn of_explosions(steps: &[Run], stop: BigUint) -> Moments {
     Moments { variance: &squares * &unit + &mean * &mean, mean }
 }
 
-fn power_sums(runs: &[Run]) -> PowerSums {
+pub fn power_sums(runs: &[Run]) -> PowerSums {
     let (mut values, mut squares) = (BigInt::ZERO, BigInt::ZERO);
     for run in runs {
         // `ends` is twice the run's mean, and 3 · ends² + length² − 1 is twelve times its mean square.

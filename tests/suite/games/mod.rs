@@ -1,5 +1,6 @@
 //! The notation of games, against an oracle that goes through the rolls.
 
+mod case;
 mod ends;
 mod large;
 mod loops;

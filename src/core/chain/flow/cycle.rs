@@ -8,15 +8,16 @@
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 
-use super::{Cutoff, Flow, LAYER_NANOS, MOVE_NANOS, STATE_NANOS};
+use super::{Cutoff, Flow, LAYER_NANOS, MOVE_NANOS, Rolled, STATE_NANOS, each_stretch};
 use crate::core::arith::Weights;
 use crate::core::chain::elimination::{Elimination, Transitions};
 use crate::core::chain::field::{ChanceField, entry_bytes, long_step_nanos, step_nanos};
+use crate::core::chain::runs::{RunPart, split_run};
 use crate::core::chain::sparse::{Sparse, SparseEntry};
-use crate::core::chain::states::Cursor;
-use crate::core::chain::{Cycle, Move, Round, moments};
+use crate::core::chain::{Cycle, moments};
 use crate::core::error::Error;
 use crate::core::facts::Extent;
+use crate::core::model::Run;
 use crate::core::table::check_values;
 
 /// A move within a component that adds a nonzero amount. `from` and `to` are indices within the component.
@@ -43,19 +44,17 @@ type Layers<W> = BTreeMap<i64, Vec<<W as Weights>::Weight>>;
 impl<W: ChanceField> Flow<'_, W> {
     /// Propagates the weight that has reached a cyclic component through it. Returns the visits to each exit
     /// state, by amount.
-    pub(super) fn solve_cycle(
-        &mut self,
-        cycle: &Cycle,
-        round: &mut impl Round<W>,
-    ) -> Result<Vec<(usize, Sparse<W>)>, Error> {
+    pub(super) fn solve_cycle(&mut self, cycle: &Cycle) -> Result<Vec<(u32, Sparse<W>)>, Error> {
         let (ring, states, held) = (self.ring, &self.chain.order[cycle.places.clone()], self.meter.bytes);
         let (mut layers, blank) = (Layers::<W>::new(), || vec![W::Weight::default(); states.len()]);
+        let mut arrived = Sparse::default();
         for (place, &state) in states.iter().enumerate() {
-            for SparseEntry { key, weight } in self.take(state as usize).0 {
+            self.waiting.take(state, &mut arrived);
+            for SparseEntry { key, weight } in arrived.0.drain(..) {
                 layers.entry(key).or_insert_with(blank)[place] = weight;
             }
         }
-        let StoredMoves { elimination, adding_moves, exits } = self.store_moves(cycle, round)?;
+        let StoredMoves { elimination, adding_moves, exits } = self.store_moves(states)?;
         let mut visited: Vec<Sparse<W>> = exits.iter().map(|_| Sparse::default()).collect();
         let products = adding_moves.values().map(Vec::len).sum::<usize>() + states.len();
         let long_products = elimination.as_ref().map_or(0, Elimination::products);
@@ -97,49 +96,70 @@ impl<W: ChanceField> Flow<'_, W> {
             }
         }
         self.meter.bytes = held;
-        Ok(exits.into_iter().map(|exit| states[exit] as usize).zip(visited).collect())
+        Ok(exits.into_iter().map(|exit| states[exit]).zip(visited).collect())
     }
 
     /// Stores the internal moves of a component, and runs state elimination on those that add 0.
-    fn store_moves(&mut self, cycle: &Cycle, round: &mut impl Round<W>) -> Result<StoredMoves<W>, Error> {
-        let (ring, chain, mut cursor, mut buffer) = (self.ring, self.chain, Cursor::default(), Vec::new());
+    fn store_moves(&mut self, members: &[u32]) -> Result<StoredMoves<W>, Error> {
+        let (ring, is_moments) = (self.ring, self.reach == Cutoff::Moments);
+        let certain = Rolled::<W> { amounts: vec![Run::at(0, ring.one())], doubt: None, shares: None };
         let (mut rows, mut adding_moves, mut exits, mut has_zero_moves) =
             (Vec::new(), BTreeMap::<_, Vec<_>>::new(), Vec::new(), false);
-        for (from, &state) in chain.order[cycle.places.clone()].iter().enumerate() {
-            let (mut row, mut moves, mut is_exit) =
-                (Transitions { within: Sparse::default(), leaving: W::Weight::default() }, 0.0, false);
-            let state = chain.states.read(state as usize, &mut buffer);
-            let nanos = round.moves(state, &mut |Move { to, amount, chance }| {
-                let mut store = |place: usize, chance: &W::Weight| {
-                    // In a flow of moments, only key 0 carries a probability; the other keys carry
-                    // coefficients.
-                    let is_a_chance = self.reach != Cutoff::Moments || amount == Extent::at(0);
-                    let (to, amount) =
-                        (place - cycle.places.start, amount.value().filter(|_| place < cycle.places.end));
-                    match amount {
-                        Some(0) if to == from => {}
-                        Some(0) => row.within.add(ring, to as i64, chance),
-                        Some(amount) => {
-                            let adding = AddingMove { from, to, chance: chance.clone() };
-                            adding_moves.entry(amount as i64).or_default().push(adding)
-                        }
-                        None => is_exit = true,
+        for (from, &state) in members.iter().enumerate() {
+            let (mut within, mut leaving, mut moves, mut is_exit) =
+                (Sparse::default(), W::Weight::default(), 0.0, false);
+            for next in self.chain.moves_from(state) {
+                let (rolled, shift) = self.rolled(next)?;
+                let Rolled { amounts, doubt, shares } = rolled.as_deref().unwrap_or(&certain);
+                let (chance, whole) = (
+                    &self.weights.chances[next.chance.0 as usize],
+                    self.whole_chance(next, shares.as_deref()),
+                );
+                let known = self.reach.chance_of(ring, amounts);
+                doubt.iter().for_each(|doubt| ring.add_product(&mut leaving, &whole, &doubt.weight));
+                is_exit |= doubt.is_some() || next.to.is_none();
+                let Some(run) = next.to else {
+                    ring.add_product(&mut leaving, &whole, &known);
+                    continue;
+                };
+                let mut store = |part: RunPart, chance: &W::Weight| match part {
+                    RunPart::Outside(states) => {
+                        let chance = ring.multiply(chance, &ring.small(states.len() as u64));
+                        ring.add_product(&mut leaving, &chance, &known);
+                        is_exit = true;
                     }
-                    (moves, has_zero_moves) = (moves + 1.0, has_zero_moves || amount == Some(0));
-                    if amount != Some(0) && is_a_chance {
-                        ring.add(&mut row.leaving, chance);
+                    RunPart::Member(to) => {
+                        for (run, key) in
+                            amounts.iter().flat_map(|run| (run.first..=run.last).map(move |key| (run, key)))
+                        {
+                            let chance = ring.multiply(chance, &run.weight);
+                            (moves, has_zero_moves) = (moves + 1.0, has_zero_moves || key + shift == 0);
+                            match key + shift {
+                                0 if to == from => {}
+                                0 => within.add(ring, to as i64, &chance),
+                                amount => {
+                                    if !is_moments {
+                                        ring.add(&mut leaving, &chance);
+                                    }
+                                    adding_moves.entry(amount).or_default().push(AddingMove {
+                                        from,
+                                        to,
+                                        chance,
+                                    });
+                                }
+                            }
+                        }
                     }
                 };
-                let mut reach = |next: usize, chance: &W::Weight| store(chain.places[next] as usize, chance);
-                if chain.each_destination(ring, &to, chance, &mut cursor, &mut reach) == 0 {
-                    store(cycle.places.end, chance);
-                }
-            })?;
+                each_stretch(ring, run, chance, shares.as_deref(), |states, chance| {
+                    split_run(states, members, |part| store(part, chance));
+                });
+            }
             exits.extend(is_exit.then_some(from));
-            rows.push(row);
+            rows.push(Transitions { within, leaving });
             self.meter.bytes += moves * entry_bytes(ring.arithmetic(), 1.0);
             self.meter.charge(
-                nanos + STATE_NANOS + moves * (4.0 * MOVE_NANOS + step_nanos(ring.arithmetic(), 1.0)),
+                4.0 * STATE_NANOS + moves * (12.0 * MOVE_NANOS + step_nanos(ring.arithmetic(), 1.0)),
             )?;
         }
         let elimination =
@@ -158,7 +178,7 @@ impl<W: ChanceField> Flow<'_, W> {
         let amount = pass.ahead::<W>(layers).next().map(|(&amount, _)| amount);
         let is_wanted = |amount: &i64| match self.reach {
             _ if adds_nothing => true,
-            Cutoff::Moments => true,
+            Cutoff::Moments | Cutoff::Ignored => true,
             Cutoff::Amount(reach) => i128::from(if pass.is_rising { *amount } else { -amount }) <= reach,
             Cutoff::Bits(_) => pass
                 .must_reach

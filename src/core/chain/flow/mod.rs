@@ -6,24 +6,33 @@
 //! Cost: moves × amounts, and the eliminations.
 
 mod cycle;
+mod waiting;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use waiting::Waiting;
 
 use super::field::{ChanceField, entry_bytes, long_step_nanos, step_nanos};
 use super::meter::Meter;
-use super::sparse::Sparse;
-use super::states::Cursor;
-use super::{Chain, ChainSize, Cycle, Destination, Move, Round, moments};
-use crate::core::arith::Arithmetic;
+use super::runs::{RunPart, split_run};
+use super::sparse::{Sparse, SparseEntry};
+use super::{Chain, ChainSize, Move, RollsId, StateRun, moments};
+use crate::core::arith::{Arithmetic, Weights};
 use crate::core::cost::{Budget, Cost};
 use crate::core::error::Error;
 use crate::core::facts::Extent;
 use crate::core::model::Run;
 use crate::core::table::merge::Merger;
-use crate::core::table::{Doubt, Table, check_values};
+use crate::core::table::{Doubt, Table, check_values, weight_of};
 
-const STATE_NANOS: f64 = 60.0;
-const MOVE_NANOS: f64 = 12.0;
+const STATE_NANOS: f64 = 30.0;
+const MOVE_NANOS: f64 = 4.0;
 /// The time to start on one layer of a cyclic component, or to look up a layer that it leads to.
 const LAYER_NANOS: f64 = 100.0;
+/// The cache of rolls is emptied once it holds this many runs.
+const MOST_CACHED_RUNS: usize = 1 << 18;
 
 /// How far the amounts on a cycle are followed.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +43,34 @@ pub enum Cutoff {
     Bits(f64),
     /// No cutoff is needed: the amounts are the monomial keys of [`moments`], which are finitely many.
     Moments,
+    /// No cutoff is needed: every amount counts as 0.
+    Ignored,
+}
+
+impl Cutoff {
+    /// The total chance of some `amounts`. Among moments only key 0 has a chance; the others have coefficients.
+    pub fn chance_of<W: Weights>(self, ring: W, amounts: &[Run<W::Weight>]) -> W::Weight {
+        weight_of(ring, if self == Self::Moments { &amounts[..amounts.len().min(1)] } else { amounts })
+    }
+}
+
+/// The weights of the rolls of a move.
+pub struct Rolled<W: Weights> {
+    /// The chance of each amount, in the keys of the flow's [`Cutoff`].
+    pub amounts: Vec<Run<W::Weight>>,
+    /// The chance that the flow loses track of the result, and bounds on the amount in that case.
+    pub doubt: Option<Doubt<W::Weight>>,
+    /// A factor for each state of the move's run, counted from 0; `None` if they are all 1.
+    pub shares: Option<Rc<[Run<W::Weight>]>>,
+}
+
+/// Some weights, and a shift of their keys. `None` stands for the key 0 with the chance 1.
+type Shifted<W> = (Option<Rc<Rolled<W>>>, i64);
+
+/// What the ids of a chain's moves stand for.
+pub struct MoveWeights<'a, W: Weights> {
+    pub chances: Vec<W::Weight>,
+    pub rolled: Box<dyn FnMut(RollsId) -> Result<Rolled<W>, Error> + 'a>,
 }
 
 /// One propagation of weight through a chain.
@@ -41,94 +78,107 @@ pub struct Flow<'a, W: ChanceField> {
     ring: W,
     chain: &'a Chain,
     reach: Cutoff,
+    weights: MoveWeights<'a, W>,
+    /// The weights of some rolls, by their id and an amount that they include.
+    cache: FxHashMap<(RollsId, i64), Rc<Rolled<W>>>,
+    cached_runs: usize,
     meter: Meter<'a>,
-    /// The weight that waits at each state, by amount.
-    arrived: Vec<Sparse<W>>,
-    /// The weight that has left the loop, by result.
+    waiting: Waiting<W>,
+    /// The weight that has left the loop, by result. The few keys of moments are first added up apart.
     ended: Merger<W>,
+    ended_moments: Sparse<W>,
     doubt: Option<Doubt<W::Weight>>,
     /// The total weight of the visits to all states, if that is being counted.
     visits: Option<W::Weight>,
+    /// A buffer for the weight of a state times that of some rolls.
+    carried: Sparse<W>,
 }
 
 /// The estimated cost of a flow, given the typical number of `amounts` that reach a state and the length of a
 /// chance in `words`.
-pub fn cost(work: &ChainSize, amounts: f64, words: f64, arithmetic: Arithmetic) -> Cost {
+pub fn cost(work: &ChainSize, reach: Cutoff, amounts: f64, words: f64, arithmetic: Arithmetic) -> Cost {
     let (step, long_step) = (step_nanos(arithmetic, words / 2.0), long_step_nanos(arithmetic, words / 2.0));
-    let passing = work.round_nanos + work.states * STATE_NANOS + work.moves * (MOVE_NANOS + amounts * step);
+    let added_values = if reach == Cutoff::Moments { work.states } else { work.added_values };
+    let passing = work.states * STATE_NANOS + (work.moves + added_values) * (MOVE_NANOS + amounts * step);
     let layers = if work.stored_moves > 0.0 { amounts * (LAYER_NANOS + work.fill * long_step) } else { 0.0 };
-    // Only the frontier holds weight at any one time, and it is about 1 / `depth` of the chain.
-    let waiting = (work.states + work.moves) / work.depth * amounts;
+    // Only the frontier holds weight at any one time. It is about 1 / `depth` of the chain, or the longest run.
+    let waiting = ((work.states + work.moves) / work.depth + f64::from(work.longest_run)) * amounts;
     let entries = waiting.min(work.states * amounts) + work.stored_moves + work.fill;
     Cost::new(
         passing + layers + work.eliminating * long_step,
-        work.states * 160.0 + entries * entry_bytes(arithmetic, words / 2.0),
+        work.bytes + entries * entry_bytes(arithmetic, words / 2.0),
     )
 }
 
 impl<'a, W: ChanceField> Flow<'a, W> {
-    pub fn new(ring: W, chain: &'a Chain, reach: Cutoff, budget: &'a Budget) -> Self {
-        let arrived = chain.order.iter().map(|_| Sparse::default()).collect();
-        let (meter, ended) = (Meter::new(budget), Merger::new(ring));
-        Self { ring, chain, reach, meter, arrived, ended, doubt: None, visits: None }
+    pub fn new(
+        ring: W,
+        chain: &'a Chain,
+        reach: Cutoff,
+        weights: MoveWeights<'a, W>,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            ring,
+            chain,
+            reach,
+            weights,
+            cache: FxHashMap::default(),
+            cached_runs: 0,
+            meter: Meter::new(budget),
+            waiting: Waiting::new(ring, chain.order.len()),
+            ended: Merger::new(ring),
+            ended_moments: Sparse::default(),
+            doubt: None,
+            visits: None,
+            carried: Sparse::default(),
+        }
     }
 
     /// The table of the loop's results. Its total is 1.
-    pub fn results(mut self, round: &mut impl Round<W>) -> Result<Table<W>, Error> {
-        self.arrived[self.chain.states.len()].add(self.ring, 0, &self.ring.one());
-        self.run(round)?;
-        Ok(Table::new(self.ring, self.ended.finish(), self.doubt, self.ring.one()))
+    pub fn results(mut self) -> Result<Table<W>, Error> {
+        let start = self.chain.states.len() as u32;
+        self.run(start..start + 1)?;
+        self.ended_moments.0.into_iter().for_each(|term| self.ended.add(Run::at(term.key, term.weight)));
+        let total = self.ring.one();
+        Ok(match self.reach {
+            Cutoff::Moments => Table { ring: self.ring, runs: self.ended.finish(), doubt: self.doubt, total },
+            _ => Table::new(self.ring, self.ended.finish(), self.doubt, total),
+        })
     }
 
     /// An upper bound on log2 of the expected number of rounds from any state. Starting with weight 1 on
     /// every state gives the sum of those expectations, which bounds each of them.
     ///
-    /// `round` must ignore amounts. A move in doubt is assumed to lead to a known state.
-    pub fn rounds_bits(mut self, round: &mut impl Round<W>) -> Result<f64, Error> {
+    /// The flow must ignore amounts. A lost move is assumed to lead to a known state.
+    pub fn rounds_bits(mut self) -> Result<f64, Error> {
         self.visits = Some(W::Weight::default());
-        self.arrived.iter_mut().for_each(|arrived| arrived.add(self.ring, 0, &self.ring.one()));
-        self.run(round)?;
-        // Moves in doubt of total weight d < 1/4 raise the bound by a factor 1 / (1 − d), which the extra bit
-        // covers.
+        self.run(0..self.chain.order.len() as u32)?;
+        // Lost moves of total weight d < 1/4 raise the bound by a factor 1 / (1 − d), which one bit covers.
+        // Another covers the moves that take two rounds.
         let is_doubt_small = self.doubt.is_none_or(|doubt| W::log2(&doubt.weight) < -2.0);
-        Ok(if is_doubt_small { W::log2(&self.visits.unwrap_or_default()) + 1.0 } else { f64::INFINITY })
+        Ok(if is_doubt_small { W::log2(&self.visits.unwrap_or_default()) + 2.0 } else { f64::INFINITY })
     }
 
-    fn run(&mut self, round: &mut impl Round<W>) -> Result<(), Error> {
-        let (chain, mut place) = (self.chain, 0);
-        let (mut cycles, mut cursor, mut buffer) =
-            (chain.cycles.iter().peekable(), Cursor::default(), Vec::new());
+    /// Propagates the weight 1 from each of the `starts`.
+    fn run(&mut self, starts: Range<u32>) -> Result<(), Error> {
+        let (chain, one) = (self.chain, self.ring.one());
+        self.waiting.add(starts, &[SparseEntry { key: 0, weight: one.clone() }], 0, &one);
+        let (mut cycles, mut arrived, mut place) = (chain.cycles.iter().peekable(), Sparse::default(), 0);
         while let Some(&state) = chain.order.get(place) {
             if let Some(cycle) = cycles.next_if(|cycle| cycle.places.start == place) {
-                for (state, visits) in self.solve_cycle(cycle, round)? {
-                    self.pass_on(state, &visits, Some(cycle), round, &mut cursor, &mut buffer)?;
+                for (state, visits) in self.solve_cycle(cycle)? {
+                    self.pass_on(state, &visits, &chain.order[cycle.places.clone()])?;
                 }
                 place = cycle.places.end;
             } else {
-                let arrived = self.take(state as usize);
+                self.waiting.take(state, &mut arrived);
                 self.count_visits(arrived.0.iter().map(|entry| &entry.weight));
-                self.pass_on(state as usize, &arrived, None, round, &mut cursor, &mut buffer)?;
+                self.pass_on(state, &arrived, &[])?;
                 place += 1;
             }
         }
         Ok(())
-    }
-
-    /// Removes and returns the weight that waits at `state`.
-    fn take(&mut self, state: usize) -> Sparse<W> {
-        let arrived = std::mem::take(&mut self.arrived[state]);
-        self.meter.bytes = (self.meter.bytes - arrived.0.len() as f64 * self.bytes_like(&arrived)).max(0.0);
-        arrived
-    }
-
-    /// The length in words of a typical chance in `weights`.
-    fn words(weights: &Sparse<W>) -> f64 {
-        weights.0.get(weights.0.len() / 2).map_or(0.0, |entry| W::words(&entry.weight))
-    }
-
-    /// The memory of a typical entry of `weights`.
-    fn bytes_like(&self, weights: &Sparse<W>) -> f64 {
-        entry_bytes(self.ring.arithmetic(), Self::words(weights))
     }
 
     fn count_visits<'w>(&mut self, weights: impl Iterator<Item = &'w W::Weight>) {
@@ -137,51 +187,111 @@ impl<'a, W: ChanceField> Flow<'a, W> {
         }
     }
 
-    /// Sends the weight `visits` along each move from `state`. Moves of known amount that stay within `cycle`
-    /// are skipped, as `solve_cycle` has already followed them.
-    fn pass_on(
-        &mut self,
-        state: usize,
-        visits: &Sparse<W>,
-        cycle: Option<&Cycle>,
-        round: &mut impl Round<W>,
-        cursor: &mut Cursor,
-        buffer: &mut Vec<i64>,
-    ) -> Result<(), Error> {
+    /// The weights of all that `next` adds.
+    #[inline]
+    fn rolled(&mut self, next: &Move) -> Result<Shifted<W>, Error> {
+        let (included, shift) = match self.reach {
+            Cutoff::Moments => (next.amount, 0),
+            Cutoff::Ignored => (0, 0),
+            Cutoff::Amount(_) | Cutoff::Bits(_) => (0, next.amount),
+        };
+        let key = (next.rolls, included);
+        if key == Default::default() {
+            return Ok((None, shift));
+        } else if let Some(rolled) = self.cache.get(&key) {
+            return Ok((Some(rolled.clone()), shift));
+        }
+        let mut rolled = (self.weights.rolled)(next.rolls)?;
+        if included != 0 {
+            rolled.amounts =
+                moments::product(self.ring, &rolled.amounts, &moments::of_number(self.ring, included));
+        }
+        self.cached_runs +=
+            8 + rolled.amounts.len() + rolled.shares.as_ref().map_or(0, |shares| shares.len());
+        if self.cached_runs > MOST_CACHED_RUNS {
+            self.cache.clear();
+            self.cached_runs = 0;
+        }
+        Ok((Some(self.cache.entry(key).or_insert(Rc::new(rolled)).clone()), shift))
+    }
+
+    /// Sends the weight `visits` along each move from `state`. Moves of known amount that lead to the ascending
+    /// `members` of its cycle are skipped, as `solve_cycle` has already followed them.
+    fn pass_on(&mut self, state: u32, visits: &Sparse<W>, members: &[u32]) -> Result<(), Error> {
         let (Some(first), Some(last)) = (visits.0.first(), visits.0.last()) else { return Ok(()) };
-        let (ring, chain, so_far) = (self.ring, self.chain, Extent::new(first.key.into(), last.key.into()));
+        let (ring, so_far) = (self.ring, Extent { low: first.key.into(), high: last.key.into() });
         check_values(so_far)?;
-        let (mut moves, mut entries, mut total) = (0u32, 0usize, None);
-        let nanos = round.moves(chain.states.read(state, buffer), &mut |Move { to, amount, chance }| {
-            moves += 1;
-            if amount.low != amount.high || matches!(to, Destination::Doubt) {
-                let future =
-                    if let Destination::State(_) = to { chain.outline.future } else { Extent::at(0) };
-                let weight = ring.multiply(total.get_or_insert_with(|| visits.total(ring)), chance);
-                return self.add_doubt(so_far + amount + future, &weight);
-            }
-            let (amount, mut terms) = (amount.low as i64, &visits.0[..]);
-            if self.reach == Cutoff::Moments {
-                terms = &terms[..terms.partition_point(|term| term.key + amount <= moments::LAST_KEY)];
-            }
-            let mut reach = |next: usize, chance: &W::Weight| {
-                if cycle.is_none_or(|cycle| !cycle.places.contains(&(chain.places[next] as usize))) {
-                    self.arrived[next].add_multiple(ring, terms, amount, chance, |_, is_new| {
-                        entries += usize::from(is_new)
-                    });
+        let (mut carried, mut products) = (std::mem::take(&mut self.carried), 0);
+        let moves = self.chain.moves_from(state);
+        for alike in moves.chunk_by(|one, other| (one.amount, one.rolls) == (other.amount, other.rolls)) {
+            let (rolled, shift) = self.rolled(&alike[0])?;
+            let (rolled, mut is_carried) = (rolled.as_deref(), false);
+            let shares = rolled.and_then(|rolled| rolled.shares.as_deref());
+            for next in alike {
+                if let Some(doubt) = rolled.and_then(|rolled| rolled.doubt.as_ref()) {
+                    self.lose(next, visits, doubt, shares, so_far);
                 }
-            };
-            let fanned = chain.each_destination(ring, &to, chance, cursor, &mut reach);
-            moves += fanned.saturating_sub(1) as u32;
-            if let Destination::End = to {
-                terms.iter().for_each(|term| {
-                    self.ended.add(Run::at(term.key + amount, ring.multiply(&term.weight, chance)))
+                let chance = &self.weights.chances[next.chance.0 as usize];
+                if next.to.is_none() && self.reach != Cutoff::Moments {
+                    products += end(&mut self.ended, ring, visits, chance, rolled, shift);
+                    continue;
+                } else if let Some(rolled) = rolled.filter(|_| !is_carried) {
+                    products += carry(ring, self.reach, visits, &rolled.amounts, &mut carried);
+                    is_carried = true;
+                }
+                let terms = if is_carried { &carried.0[..] } else { &visits.0[..] };
+                let Some(run) = next.to else {
+                    self.ended_moments.add_terms(
+                        ring,
+                        terms,
+                        0,
+                        |weight| ring.multiply(weight, chance),
+                        |_, _| {},
+                    );
+                    continue;
+                };
+                each_stretch(ring, run, chance, shares, |states, chance| {
+                    split_run(states, members, |part| {
+                        if let RunPart::Outside(states) = part {
+                            products += self.waiting.add(states, terms, shift, chance);
+                        }
+                    });
                 });
             }
-        })?;
-        let each = MOVE_NANOS + visits.0.len() as f64 * step_nanos(ring.arithmetic(), Self::words(visits));
-        self.meter.bytes += entries as f64 * self.bytes_like(visits);
-        self.meter.charge(nanos + STATE_NANOS + f64::from(moves) * each)
+        }
+        self.carried = carried;
+        let (arithmetic, words) = (ring.arithmetic(), W::words(&visits.0[visits.0.len() / 2].weight));
+        self.meter.bytes =
+            (self.waiting.entries() + self.ended.len()) as f64 * entry_bytes(arithmetic, words);
+        let nanos = moves.len() as f64 * MOVE_NANOS + products as f64 * step_nanos(arithmetic, words);
+        self.meter.charge(STATE_NANOS + nanos)
+    }
+
+    /// Adds the part of `visits` that takes the move `next` in `doubt` to the doubt of the whole loop.
+    #[cold]
+    fn lose(
+        &mut self,
+        next: &Move,
+        visits: &Sparse<W>,
+        doubt: &Doubt<W::Weight>,
+        shares: Option<&[Run<W::Weight>]>,
+        so_far: Extent,
+    ) {
+        let ring = self.ring;
+        let visits = match self.reach {
+            Cutoff::Moments => visits.0[0].weight.clone(),
+            _ => visits.total(ring),
+        };
+        let weight = ring.multiply(&ring.multiply(&visits, &doubt.weight), &self.whole_chance(next, shares));
+        let future = if next.to.is_some() { self.chain.outline.future } else { Extent::at(0) };
+        self.add_doubt(so_far + Extent::at(next.amount) + doubt.extent + future, &weight);
+    }
+
+    /// The chance of `next`, summed over the states of its run.
+    fn whole_chance(&self, next: &Move, shares: Option<&[Run<W::Weight>]>) -> W::Weight {
+        let states = || self.ring.small(next.to.map_or(1, |run| run.len.get().into()));
+        let states = shares.map_or_else(states, |shares| weight_of(self.ring, shares));
+        self.ring.multiply(&self.weights.chances[next.chance.0 as usize], &states)
     }
 
     fn add_doubt(&mut self, extent: Extent, weight: &W::Weight) {
@@ -189,4 +299,73 @@ impl<'a, W: ChanceField> Flow<'a, W> {
         doubt.extent = doubt.extent.hull(extent);
         self.ring.add(&mut doubt.weight, weight);
     }
+}
+
+/// Calls `take` with each part of `run` whose states are equally likely, and the chance of each of those.
+#[inline(always)]
+fn each_stretch<W: Weights>(
+    ring: W,
+    run: StateRun,
+    chance: &W::Weight,
+    shares: Option<&[Run<W::Weight>]>,
+    mut take: impl FnMut(Range<u32>, &W::Weight),
+) {
+    let Some(shares) = shares else { return take(run.numbers(), chance) };
+    for share in shares {
+        let states = run.first + share.first as u32..run.first + share.last as u32 + 1;
+        take(states, &ring.multiply(chance, &share.weight));
+    }
+}
+
+/// Sets `carried` to the product of `visits` and `amounts`. Returns the number of multiplications.
+#[inline]
+fn carry<W: Weights>(
+    ring: W,
+    reach: Cutoff,
+    visits: &Sparse<W>,
+    amounts: &[Run<W::Weight>],
+    carried: &mut Sparse<W>,
+) -> usize {
+    carried.0.clear();
+    let (one, mut products) = (ring.one(), 0);
+    for (key, chance) in amounts.iter().flat_map(|run| (run.first..=run.last).map(|key| (key, &run.weight))) {
+        let is_kept = |term: &SparseEntry<W>| reach != Cutoff::Moments || term.key + key <= moments::LAST_KEY;
+        let terms = &visits.0[..visits.0.partition_point(is_kept)];
+        let is_one = *chance == one;
+        carried.add_terms(
+            ring,
+            terms,
+            key,
+            |weight| if is_one { weight.clone() } else { ring.multiply(weight, chance) },
+            |_, _| {},
+        );
+        products += terms.len();
+    }
+    products
+}
+
+/// Adds the results of a move that ends the loop to `ended`. Returns the number of multiplications.
+fn end<W: Weights>(
+    ended: &mut Merger<W>,
+    ring: W,
+    visits: &Sparse<W>,
+    chance: &W::Weight,
+    rolled: Option<&Rolled<W>>,
+    shift: i64,
+) -> usize {
+    for term in &visits.0 {
+        let (key, weight) = (term.key + shift, ring.multiply(&term.weight, chance));
+        let Some(rolled) = rolled else {
+            ended.add(Run::at(key, weight));
+            continue;
+        };
+        for run in &rolled.amounts {
+            ended.add(Run {
+                first: key + run.first,
+                last: key + run.last,
+                weight: ring.multiply(&weight, &run.weight),
+            });
+        }
+    }
+    visits.0.len() * rolled.map_or(1, |rolled| rolled.amounts.len())
 }

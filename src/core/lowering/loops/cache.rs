@@ -8,9 +8,9 @@ use crate::core::lowering::Depth;
 use crate::core::table::Observed;
 use crate::core::tree::Number;
 
-/// The most states in all cached chains. Each chain counts as `CHAIN_OVERHEAD` extra states.
-const MOST_KEPT_STATES: f64 = 5e6;
-pub const CHAIN_OVERHEAD: f64 = 500.0;
+/// The most memory in all cached chains, and what each takes beyond its states and moves.
+const MOST_KEPT_BYTES: f64 = 300e6;
+const CHAIN_BYTES: f64 = 10e3;
 
 /// A cache of the chains that one question has explored.
 #[derive(Default)]
@@ -19,8 +19,8 @@ pub struct Chains(Mutex<CachedChains>);
 #[derive(Default)]
 struct CachedChains {
     chains: HashMap<LoopKey, Vec<Arc<ExploredLoop>>>,
-    /// The total size of the chains, which `MOST_KEPT_STATES` limits.
-    states: f64,
+    /// The total size of the chains, which `MOST_KEPT_BYTES` limits.
+    bytes: f64,
 }
 
 /// A loop, and the values of the outer names that it uses.
@@ -41,11 +41,12 @@ impl Chains {
 
     /// Adds a chain to the cache, which is emptied first if it would overflow.
     pub(super) fn keep(&self, key: LoopKey, explored: ExploredLoop) -> Arc<ExploredLoop> {
-        let (mut kept, states) = (self.kept(), explored.chain.outline.work.states + CHAIN_OVERHEAD);
-        if kept.states + states > MOST_KEPT_STATES {
+        let (mut kept, bytes) =
+            (self.kept(), explored.chain.outline.work.bytes + explored.records.bytes() + CHAIN_BYTES);
+        if kept.bytes + bytes > MOST_KEPT_BYTES {
             *kept = CachedChains::default();
         }
-        kept.states += states;
+        kept.bytes += bytes;
         kept.chains.entry(key).or_default().push_mut(Arc::new(explored)).clone()
     }
 

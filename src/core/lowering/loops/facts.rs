@@ -1,20 +1,18 @@
 //! Supplies the static pass with what a loop's chain proves: bounds on its result, its state and its rounds.
 
-use super::ExploredLoop;
-use super::cache::CHAIN_OVERHEAD;
 use crate::core::arith::Floats;
-use crate::core::chain::flow::{Cutoff, Flow};
-use crate::core::chain::{Amounts, Outline};
+use crate::core::chain::Outline;
+use crate::core::chain::flow::Cutoff;
 use crate::core::cost::Cost;
-use crate::core::error::Error;
 use crate::core::facts::loops::{Explored, Outer};
 use crate::core::facts::{Extent, Facts, Growth};
-use crate::core::lowering::round::interpreter::Interpreter;
 use crate::core::lowering::{Depth, Lowering};
 use crate::core::tree::{Kind, Number};
 
 /// The time allowed for proving a loop's facts over all values of the outer names.
 const FACTS_NANOS: f64 = 300e6;
+/// The least time that exploring a loop takes.
+const CHAIN_NANOS: f64 = 25e3;
 const FACTS_DEPTH: Depth = Depth::Negligible { bits: 40.0 };
 
 /// What is to be proved of a loop.
@@ -52,40 +50,38 @@ impl Lowering {
             let looping = match node.kind() {
                 Kind::Loop(looping) => looping,
                 Kind::Roll(roll) if wanted == FactsWanted::Rounds => {
-                    let (rounds, state) = (self.tries(roll).ok()?, Vec::new());
-                    return Some(Explored { extent: Extent::ALL, is_open: [false; 2], state, rounds });
+                    return Some(Explored {
+                        rounds: self.tries(roll).ok()?,
+                        ..Explored::unknown(Vec::new())
+                    });
                 }
                 _ => return None,
             };
             let explored = self.explored_loop(node, looping).ok()?;
-            let Outline { results, is_open, mut state, .. } = explored.chain.outline.clone();
-            state.resize(looping.state.len(), Extent::at(0));
-            let is_complete = !explored.may_leave_chain
+            let Outline { results, is_open, state: mut listed, .. } = explored.chain.outline.clone();
+            let mut state = explored.state();
+            let is_complete = !explored.records.may_leave_chain
                 || matches!(self.find_fault_in_loop(node, looping, &explored), Ok(None));
-            if !is_complete {
-                state.fill(Extent::ALL);
+            for bounds in [&mut state, &mut listed] {
+                bounds.resize(looping.state.len(), Extent::at(0));
+                if !is_complete {
+                    bounds.fill(Extent::ALL);
+                }
             }
             let needs_rounds = wanted == FactsWanted::Rounds && !results.is_closed() && is_complete;
-            let rounds =
-                needs_rounds.then(|| explored.rounds_bits(&self.for_rounds(explored.depth)).ok()).flatten();
-            let rounds = rounds.map_or(f64::INFINITY, f64::exp2);
-            return Some(Explored { extent: results, is_open, state, rounds });
+            let lowering = self.for_rounds(explored.depth);
+            let bits = || explored.flow(Floats, Cutoff::Ignored, &lowering, self.budget())?.rounds_bits();
+            let rounds = needs_rounds.then(bits).and_then(Result::ok).map_or(f64::INFINITY, f64::exp2);
+            return Some(Explored { extent: results, is_open, state, listed, rounds });
         };
         let values = first.values.possible(Extent::ALL).filter(|values| values.is_closed())?;
         let stride = first.values.lattice.stride();
         let chains = ((values.len() - 1.0) / stride as f64).floor() + 1.0;
-        self.budget().draw(Cost::time(chains * CHAIN_OVERHEAD * 50.0)).ok()?;
+        self.budget().draw(Cost::time(chains * CHAIN_NANOS)).ok()?;
         let mut all = std::iter::successors(Some(values.low), |value| value.checked_add(stride))
             .take_while(|&value| value <= values.high)
             .map(|value| self.binding(first.name, Extent::at(value)).loop_facts(node, others, wanted));
         let lowest = all.next()??;
         all.try_fold(lowest, |all, next| Some(all.or(next?)))
-    }
-}
-
-impl ExploredLoop {
-    fn rounds_bits(&self, rounds: &Lowering) -> Result<f64, Error> {
-        let mut run = Interpreter::new(Floats, &self.program, rounds, Amounts::Ignored);
-        Flow::new(Floats, &self.chain, Cutoff::Amount(0), rounds.budget()).rounds_bits(&mut run)
     }
 }

@@ -10,12 +10,14 @@ use std::sync::{Arc, OnceLock};
 pub use cache::Chains;
 use moments::RoughMoments;
 
-use super::round::Program;
-use super::round::interpreter::Interpreter;
+use super::round::{Program, Records};
 use super::{Depth, Lowering};
-use crate::core::arith::{Arithmetic, Floats};
-use crate::core::chain::{Amounts, Chain, explore};
+use crate::core::arith::Arithmetic;
+use crate::core::chain::flow::{self, Cutoff, Flow};
+use crate::core::chain::{Chain, ChanceField};
+use crate::core::cost::{Budget, Cost};
 use crate::core::error::Error;
+use crate::core::facts::Extent;
 use crate::core::table::Observed;
 use crate::core::tree::{Loop, Number};
 
@@ -24,16 +26,14 @@ use crate::core::tree::{Loop, Number};
 const DRY_NANOS: f64 = 30e6;
 const DRY_GROWTH: f64 = 8.0;
 
-/// A compiled loop and its chain, for fixed values of the outer names.
+/// The chain of a loop, for fixed values of the outer names.
 pub(super) struct ExploredLoop {
-    program: Program,
     /// How far the explosions in a round are followed.
     depth: Depth,
     pub chain: Chain,
     /// The estimated length in words of the common denominator of one round's chances.
     round_words: f64,
-    /// Whether a roll in doubt may lead to a state that no known roll of the same term does.
-    pub may_leave_chain: bool,
+    pub records: Records,
     /// The time that the exploration took.
     nanos: f64,
     rough_moments: OnceLock<RoughMoments>,
@@ -64,16 +64,40 @@ impl Lowering {
         let (rounds, budget) = (self.for_rounds(self.depth), self.budget());
         let program = Program::new(looping, node.names(), outer, self.facts(node).extent);
         let before = budget.spent().nanos;
-        let mut run = Interpreter::new(Floats, &program, &rounds, Amounts::Ends);
-        let chain = explore(&mut run, program.moved.unwrap_or(0), budget)?;
+        let (chain, records) = program.explore(&rounds)?;
+        let (round_words, nanos) = (records.words(), budget.spent().nanos - before);
         Ok(ExploredLoop {
-            round_words: run.words(),
-            may_leave_chain: run.may_leave_chain,
-            program,
             depth: self.depth,
             chain,
-            nanos: budget.spent().nanos - before,
+            round_words,
+            records,
+            nanos,
             rough_moments: OnceLock::new(),
         })
+    }
+}
+
+impl ExploredLoop {
+    /// Bounds on each state variable in every round but the first; empty if there is no such round.
+    pub fn state(&self) -> Vec<Extent> {
+        let (listed, unlisted) = (&self.chain.outline.state, &self.records.unlisted);
+        let hull = |place| Extent::hull_of([listed, unlisted].map(|state| state.get(place).copied()));
+        (0..).map_while(hull).collect()
+    }
+
+    fn flow<'a, W: ChanceField>(
+        &'a self,
+        ring: W,
+        reach: Cutoff,
+        rounds: &'a Lowering,
+        budget: &'a Budget,
+    ) -> Result<Flow<'a, W>, Error> {
+        Ok(Flow::new(ring, &self.chain, reach, self.records.weights(ring, reach, rounds)?, budget))
+    }
+
+    /// The cost of a flow; see [`flow::cost`].
+    fn flow_cost(&self, reach: Cutoff, amounts: f64, words: f64, arithmetic: Arithmetic) -> Cost {
+        flow::cost(&self.chain.outline.work, reach, amounts, words, arithmetic)
+            + self.records.weights_cost(arithmetic)
     }
 }

@@ -1,20 +1,23 @@
 //! The mean and the variance of a loop, from one flow through its chain in the cheapest suitable weights.
 
 use super::ExploredLoop;
-use crate::core::arith::{Arithmetic, Floats, LongFloats, Modular, Moments, Residues};
-use crate::core::chain::flow::{self, Cutoff, Flow};
-use crate::core::chain::{Amounts, ChanceField, Fractions, moments};
+use crate::core::arith::{
+    Arithmetic, FloatBounds, Floats, LongFloats, Modular, Moments, PowerSums, Rational, Residues,
+};
+use crate::core::chain::flow::Cutoff;
+use crate::core::chain::{ChanceField, Fractions, WideFloats, moments};
 use crate::core::cost::{Label, Prepared};
 use crate::core::error::Error;
-use crate::core::facts::Extent;
-use crate::core::lowering::round::interpreter::Interpreter;
-use crate::core::lowering::{Lowering, Stop};
+use crate::core::lowering::{Depth, Lowering, Stop};
+use crate::core::table::moments::{undecided, with_doubt};
 use crate::core::tree::{Loop, Number};
 
 const LOOP: Label = Label { name: "a chain of states", method: None };
 
 /// Exact moments replace float bounds if they take less than this, since they never need refining.
 const EXACT_NANOS: f64 = 2e6;
+/// [`WideFloats`] stand in for long floats of up to this many bits, most of which are guard bits.
+const WIDE_BITS: u32 = 160;
 
 /// The approximate mean and standard deviation of a loop's result.
 #[derive(Clone, Copy)]
@@ -24,56 +27,66 @@ pub struct RoughMoments {
 }
 
 impl Lowering {
-    /// Plans the moments of a loop without its table. The plan calls `otherwise` if some amount has no exact
-    /// moments.
+    /// Plans the moments of a loop without its table.
     pub(in crate::core::lowering) fn loop_moments(
         &self,
         node: &Number,
         looping: &Loop,
-        otherwise: impl FnOnce() -> Result<Moments, Error> + Send + 'static,
     ) -> Result<Prepared<Moments>, Stop> {
         if self.scope.has_doubt(node) {
             return Err(Stop::InDoubt);
         }
         let explored = self.explored_loop(node, looping)?;
         let (outline, rounds) = (&explored.chain.outline, self.for_rounds(explored.depth));
-        if outline.has_lost_moves {
-            return Err(Stop::InDoubt);
+        let takes_bounds = matches!(self.depth, Depth::Negligible { .. });
+        if outline.has_lost_moves && !takes_bounds {
+            return Err(undecided().into());
         }
-        let terms = if outline.added == Extent::at(0) { 1.0 } else { moments::TERMS };
-        let cost = |arithmetic| {
-            flow::cost(&outline.work, terms, outline.work.depth * explored.round_words, arithmetic)
-        };
+        let (terms, words) = (moments::terms(outline.added), outline.work.depth * explored.round_words);
+        let cost = |arithmetic| explored.flow_cost(Cutoff::Moments, terms, words, arithmetic);
         let is_exact_cheap =
             self.arithmetic().is_bounds() && self.nesting == 0 && cost(Arithmetic::Exact).nanos < EXACT_NANOS;
-        let arithmetic = if is_exact_cheap { Arithmetic::Exact } else { self.arithmetic() };
-        let cost = cost(arithmetic);
+        let can_be_wide = explored.records.has_exact_tables();
+        let arithmetic = match self.arithmetic() {
+            _ if is_exact_cheap => Arithmetic::Exact,
+            Arithmetic::Long { bits: ..=WIDE_BITS } if can_be_wide => Arithmetic::Bounds,
+            arithmetic => arithmetic,
+        };
+        let (cost, lowering, node) = (cost(arithmetic), self.clone(), node.clone());
         let work = move || {
-            let (moments, is_complete) = match arithmetic {
-                Arithmetic::Exact => explored.moments(Fractions, &rounds),
-                Arithmetic::Residue(modulus) => explored.moments(Modular(Residues::new(modulus)), &rounds),
-                Arithmetic::Bounds => explored.moments(Floats, &rounds),
-                Arithmetic::Long { bits } => explored.moments(LongFloats { bits }, &rounds),
+            let (known, doubt) = match arithmetic {
+                Arithmetic::Exact => explored.sums(Fractions, &rounds),
+                Arithmetic::Residue(modulus) => explored.sums(Modular(Residues::new(modulus)), &rounds),
+                Arithmetic::Bounds if can_be_wide => explored.sums(WideFloats, &rounds),
+                Arithmetic::Bounds => explored.sums(Floats, &rounds),
+                Arithmetic::Long { bits } => explored.sums(LongFloats { bits }, &rounds),
             }?;
-            if is_complete { Ok(moments) } else { otherwise() }
+            match doubt {
+                None => Ok(known.times(&Rational::from(1))),
+                Some(_) if !takes_bounds => Err(undecided()),
+                // One bit covers the rounding error of the logarithm.
+                Some(bits) => {
+                    let doubt = FloatBounds::new(0.0, 1.0, bits.ceil() as i128 + 1);
+                    with_doubt(known, 0, doubt, lowering.explored_growth(&node))
+                }
+            }
         };
         Ok(Prepared::drawing(cost, work).by(Some(LOOP)))
     }
 }
 
 impl ExploredLoop {
-    /// The moments, and whether every amount had exact ones. If not, some amounts are left out.
-    fn moments<W: ChanceField>(&self, ring: W, rounds: &Lowering) -> Result<(Moments, bool), Error> {
-        let mut run = Interpreter::new(ring, &self.program, rounds, Amounts::Moments);
-        let table = Flow::new(ring, &self.chain, Cutoff::Moments, rounds.budget()).results(&mut run)?;
-        Ok((moments::of(&table), !run.has_inexact_moments()))
+    /// The sums over the known results, and the binary logarithm of the chance of any others.
+    fn sums<W: ChanceField>(&self, ring: W, rounds: &Lowering) -> Result<(PowerSums, Option<f64>), Error> {
+        let table = self.flow(ring, Cutoff::Moments, rounds, rounds.budget())?.results()?;
+        Ok((moments::sums(&table), table.doubt.map(|doubt| W::log2(&doubt.weight))))
     }
 
     pub(super) fn rough_moments(&self, rounds: &Lowering) -> Result<RoughMoments, Error> {
         if let Some(rough_moments) = self.rough_moments.get() {
             return Ok(*rough_moments);
         }
-        let (Moments { mean, variance }, _) = self.moments(Floats, rounds)?;
+        let Moments { mean, variance } = self.sums(Floats, rounds)?.0.times(&Rational::from(1));
         let [mean, variance] = [mean, variance].map(|moment| moment.centre.to_ratio().to_f64());
         Ok(*self.rough_moments.get_or_init(|| RoughMoments { mean, deviation: variance.abs().sqrt() }))
     }

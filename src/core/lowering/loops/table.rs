@@ -5,12 +5,11 @@ use std::sync::Arc;
 use super::moments::RoughMoments;
 use super::{DRY_NANOS, ExploredLoop};
 use crate::core::arith::{Arithmetic, Exact};
-use crate::core::chain::flow::{self, Cutoff, Flow};
-use crate::core::chain::{Amounts, ChanceField, Fractions, Outline};
+use crate::core::chain::flow::Cutoff;
+use crate::core::chain::{ChanceField, Fractions, Outline};
 use crate::core::cost::{Budget, Cost};
 use crate::core::error::Error;
 use crate::core::facts::Extent;
-use crate::core::lowering::round::interpreter::Interpreter;
 use crate::core::lowering::{Depth, Lowered, Lowering, Stop};
 use crate::core::table::{Apply, Describe, Job, Price, Shape, Size, Table, check_values};
 use crate::core::tree::{Loop, Number};
@@ -68,7 +67,7 @@ impl LoopTable {
                 Extent::new((mean - radius) as i128, (mean + radius) as i128)
             }
             Cutoff::Amount(reach) => Extent::new(-reach, reach),
-            Cutoff::Moments => Extent::at(0),
+            Cutoff::Moments | Cutoff::Ignored => Extent::at(0),
         };
         let end = |own: i128, cut: i128| Extent::at(own).value().unwrap_or(cut);
         let (low, high) = (end(results.low, followed.low), end(results.high, followed.high));
@@ -82,8 +81,7 @@ impl LoopTable {
     }
 
     fn table<W: ChanceField>(&self, ring: W, budget: &Budget) -> Result<Table<W>, Error> {
-        let mut run = Interpreter::new(ring, &self.explored.program, &self.rounds, Amounts::Each);
-        let table = Flow::new(ring, &self.explored.chain, self.reach, budget).results(&mut run)?;
+        let table = self.explored.flow(ring, self.reach, &self.rounds, budget)?.results()?;
         table.known().map_or(Ok(()), check_values).map(|()| table)
     }
 }
@@ -106,8 +104,8 @@ impl Describe for LoopTable {
         // With elimination, each round may multiply the denominator by a determinant of up to `depth` rows.
         let factors = if adds_on_cycles && work.fill > 0.0 { rounds * work.depth } else { rounds };
         let words = factors * self.explored.round_words * self.passes;
-        let values = window.len().min(work.moves.max(1e4) * amounts);
-        let cost = |amounts| flow::cost(work, amounts, words, arithmetic);
+        let values = window.len().min(work.end_values.max(1e4) * amounts);
+        let cost = |amounts| self.explored.flow_cost(self.reach, amounts, words, arithmetic);
         let nested = Cost { memory: cost(amounts).memory, ..Cost::time(cost(amounts * self.passes).nanos) };
         Price { values, runs: values, words, nested, ..Price::default() }
     }

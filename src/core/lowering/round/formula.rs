@@ -1,18 +1,42 @@
-//! Dice-free arithmetic on a loop's names. It runs in machine words, as a round may run millions of times.
+//! Arithmetic on a loop's names and rolls. Where all are plain numbers, it runs in machine words.
 
 use num_integer::Integer;
 
-use crate::core::tree::{Keys, Kind, Link, NameId, Number, Operator};
+use super::Branches;
+use crate::core::tree::{NameId, Number, Operator, Site};
 
-/// A compiled expression without dice.
 pub enum Formula {
     Number(i64),
     /// The value of a name, by its slot.
     Slot(usize),
     /// Operations that are applied from left to right.
-    Chain(Box<Formula>, Vec<(Operator, Formula)>),
-    Case(Box<Formula>, Keys, Vec<Formula>),
+    Chain(Box<Formula>, Vec<Operation>),
+    /// The same, where some operand has a leaf or a rolled name, and so is never plain.
+    RolledChain(Box<Formula>, Vec<Operation>),
+    Case(Box<Branches<Formula>>),
+    /// Defines the name in this slot by the first formula, and then evaluates the second.
+    Let(usize, Box<[Formula; 2]>),
+    Leaf(Box<Leaf>),
 }
+
+pub struct Operation {
+    pub operator: Operator,
+    pub operand: Formula,
+    pub site: Site,
+}
+
+/// A part of a formula that is lowered as a whole. Each number in it that uses names is a parameter.
+pub struct Leaf {
+    /// It differs for each leaf of a program, as each rolls its own dice.
+    pub id: LeafId,
+    pub node: Number,
+    pub parameters: Vec<(NameId, Formula)>,
+    /// The number of faces, if it is one plain die. That needs no table.
+    pub faces: Option<Formula>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LeafId(pub u32);
 
 /// The result; `None` on division by 0 or overflow.
 #[inline(always)]
@@ -32,49 +56,27 @@ pub fn apply(left: i64, operator: Operator, right: i64) -> Option<i64> {
 }
 
 impl Formula {
-    /// Compiles `node`, given the name in each slot; `None` if it holds dice, or needs a name that has no slot.
-    pub fn of(node: &Number, slots: &[NameId]) -> Option<Self> {
-        match node.kind() {
-            _ if node.traits().has_dice => None,
-            Kind::Constant(number) => Some(Self::Number(*number)),
-            Kind::Name(name) => slots.iter().position(|known| known == name).map(Self::Slot),
-            Kind::Case(case) => {
-                let branches =
-                    case.branches.iter().map(|branch| Self::of(branch, slots)).collect::<Option<_>>()?;
-                Some(Self::Case(Box::new(Self::of(&case.subject, slots)?), case.keys.clone(), branches))
-            }
-            Kind::Chain(first, links) => Self::chain(first, links, slots),
-            _ => None,
-        }
-    }
-
-    pub fn chain(first: &Number, links: &[Link], slots: &[NameId]) -> Option<Self> {
-        let rest = links.iter().map(|link| Some((link.operator, Self::of(&link.operand, slots)?)));
-        let (first, rest): (Self, Vec<_>) = (Self::of(first, slots)?, rest.collect::<Option<_>>()?);
-        Some(if rest.is_empty() { first } else { Self::Chain(Box::new(first), rest) })
-    }
-
-    /// Evaluates the formula; `None` if a name is not a plain number, or an operation fails.
+    /// The value; `None` if it needs a leaf or a name that is not a plain number, or if an operation fails.
     #[inline(always)]
-    pub fn value(&self, slots: &[Option<i64>]) -> Option<i64> {
+    pub fn plain(&self, slots: &[Option<i64>]) -> Option<i64> {
         match self {
             Self::Number(number) => Some(*number),
             Self::Slot(slot) => slots[*slot],
-            _ => self.nested_value(slots),
+            Self::RolledChain(..) | Self::Let(..) | Self::Leaf(_) => None,
+            Self::Chain(..) | Self::Case(_) => self.plain_nested(slots),
         }
     }
 
-    fn nested_value(&self, slots: &[Option<i64>]) -> Option<i64> {
+    fn plain_nested(&self, slots: &[Option<i64>]) -> Option<i64> {
         match self {
-            Self::Chain(first, rest) => {
-                rest.iter().try_fold(first.value(slots)?, |left, (operator, right)| {
-                    apply(left, *operator, right.value(slots)?)
-                })
+            Self::Chain(first, rest) => rest.iter().try_fold(first.plain(slots)?, |left, next| {
+                apply(left, next.operator, next.operand.plain(slots)?)
+            }),
+            Self::Case(case) => {
+                let section = case.keys.section_of(case.subject.plain(slots)?.into());
+                case.branches[case.keys.branch(section)?].plain(slots)
             }
-            Self::Case(subject, keys, branches) => {
-                branches[keys.branch(keys.section_of(subject.value(slots)?.into()))?].value(slots)
-            }
-            Self::Number(_) | Self::Slot(_) => self.value(slots),
+            _ => self.plain(slots),
         }
     }
 }

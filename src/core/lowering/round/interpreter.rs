@@ -1,334 +1,323 @@
-//! Interprets a compiled round: enumerates every move from a given state.
+//! Runs a compiled round from a given state, and finds every move.
+//!
+//! Each step of the round is tried on the present ranges of its variables. If it [halts](Halt) because a range
+//! is too wide, the range is cut, and the step is tried again on each part.
 
-use super::evaluator::{Evaluator, TermValues};
-use super::{FastPath, Path, Program, StateUpdate, Term};
-use crate::core::chain::{Amounts, ChanceField, Destination, Move, Round, STATE_LIMIT, moments};
+use super::moves::{MoveList, Records};
+use super::rolls::{Piece, TableFinder};
+use super::value::{Halt, Value, Variable};
+use super::{Branches, Formula, Path, Program};
+use crate::core::chain::{self, Added, Chain, RollsId, Round, Search};
 use crate::core::error::Error;
 use crate::core::facts::Extent;
 use crate::core::lowering::case::no_branch;
 use crate::core::lowering::{Lowering, fault};
-use crate::core::table::{Observed, check_values, only_face, sum_of};
-use crate::core::tree::{Kind, StateName};
+use crate::core::table::{Observed, check_values};
 
-/// The time to follow one value of a roll, and to fetch the roll's values.
-const VALUE_NANOS: f64 = 12.0;
-const DRAW_NANOS: f64 = 25.0;
+const STEP_NANOS: f64 = 10.0;
 
-/// Runs a [`Program`] in one kind of weight.
-pub struct Interpreter<'a, W: ChanceField> {
-    ring: W,
-    program: &'a Program,
-    evaluator: Evaluator<'a, W>,
-    amounts: Amounts,
-    is_first_round: bool,
-    /// The next state. A loop without state variables has one dummy variable here, which stays 0.
-    next: Vec<i64>,
-    one: W::Weight,
-    /// Buffers for the values of rolls, kept for reuse.
-    spare_lists: Vec<Vec<i64>>,
-    nanos: f64,
-    /// Whether a roll in doubt may lead to a state that no known roll does.
-    pub may_leave_chain: bool,
+pub struct Interpreter<'a> {
+    pub(super) program: &'a Program,
+    pub(super) lowering: &'a Lowering,
+    pub(super) records: Records,
+    pub(super) finder: TableFinder,
+    pub(super) moves: MoveList,
+    /// The value of each slot, if it is a plain number. A second frame of slots serves a round that is run ahead.
+    pub(super) numbers: Vec<Option<i64>>,
+    /// The value of each other slot, or else its hand or its fault.
+    pub(super) slots: Vec<Result<Value, Observed>>,
+    /// The index of the present round's first slot.
+    pub(super) frame: usize,
+    pub(super) variables: Vec<Variable>,
+    /// The first variable that the present step has rolled.
+    pub(super) first_of_step: usize,
+    /// While a round is run ahead, how many variables belong to the round before it.
+    pub(super) earlier_variables: Option<usize>,
+    /// The pieces to give back to variables that were cut.
+    uncut: Vec<(usize, Piece)>,
+    /// What has been added apart from the variables: a number, and bounds on anything that is in doubt.
+    pub(super) amount: i64,
+    pub(super) amount_in_doubt: Option<Extent>,
+    pub(super) is_first_round: bool,
+    /// Buffers for the next state, and for the parameters of a leaf.
+    pub(super) next: Vec<i64>,
+    pub(super) parameters: Vec<Observed>,
+    /// The work that has not been charged yet.
+    pub(super) nanos: f64,
 }
 
-/// The chance of the rolls made so far in a round, and the amount that they have added.
-struct Prefix<'w, Weight> {
-    /// `None` stands for 1, while nothing has been rolled.
-    chance: Option<&'w Weight>,
-    amount: Extent,
-}
-
-impl<'a, W: ChanceField> Interpreter<'a, W> {
-    pub fn new(ring: W, program: &'a Program, lowering: &'a Lowering, amounts: Amounts) -> Self {
-        Self {
-            ring,
-            program,
-            evaluator: Evaluator::new(ring, program, lowering),
-            amounts,
+impl Program {
+    /// Finds the chain of the loop, and what the ids in its moves stand for. `lowering` makes the leaves' tables.
+    pub fn explore(&self, lowering: &Lowering) -> Result<(Chain, Records), Error> {
+        let mut interpreter = Interpreter {
+            program: self,
+            lowering,
+            records: Records::default(),
+            finder: TableFinder::default(),
+            moves: MoveList::default(),
+            numbers: vec![None; 2 * self.slots],
+            slots: vec![Ok(Value::Number(0)); 2 * self.slots],
+            frame: 0,
+            variables: Vec::new(),
+            first_of_step: 0,
+            earlier_variables: None,
+            uncut: Vec::new(),
+            amount: 0,
+            amount_in_doubt: None,
             is_first_round: true,
-            next: vec![0; program.state.len().max(1)],
-            one: ring.one(),
-            spare_lists: Vec::new(),
+            // A loop without state variables has one here, which stays 0.
+            next: vec![0; self.state.len().max(1)],
+            parameters: Vec::new(),
             nanos: 0.0,
-            may_leave_chain: false,
+        };
+        for frame in [0, self.slots] {
+            self.outer.iter().zip(frame..).for_each(|(value, slot)| interpreter.observe(slot, value));
+        }
+        let names = Vec::from_iter(self.state.iter().map(|state| &*state.name.written));
+        let chain = chain::explore(&mut interpreter, &names, self.paged, lowering.budget())?;
+        Ok((chain, interpreter.records))
+    }
+}
+
+impl Interpreter<'_> {
+    /// Sets a slot, which is counted from the first frame.
+    #[inline(always)]
+    pub(super) fn set(&mut self, slot: usize, value: Value) {
+        self.numbers[slot] = if let Value::Number(number) = value { Some(number) } else { None };
+        if self.numbers[slot].is_none() {
+            self.slots[slot] = Ok(value);
         }
     }
 
-    /// An upper estimate of the length in words of the common denominator of a round's chances.
-    pub fn words(&self) -> f64 {
-        self.evaluator.words.iter().sum()
+    fn observe(&mut self, slot: usize, value: &Observed) {
+        match value {
+            Observed::Number(values) => self.set(slot, Value::within(*values, None)),
+            other => (self.numbers[slot], self.slots[slot]) = (None, Err(other.clone())),
+        }
     }
 
-    pub fn has_inexact_moments(&self) -> bool {
-        self.evaluator.has_inexact_moments
+    /// Finds every move that `path` can lead to.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, path: &Path, search: &mut Search) -> Result<(), Halt> {
+        self.follow_step(path, self.variables.len(), search)
     }
 
-    /// Calls `take` with every move that `path` can lead to.
-    fn follow(
+    /// As [`Self::follow`], where the first step has already rolled the variables from `first` on.
+    fn follow_step(&mut self, path: &Path, first: usize, search: &mut Search) -> Result<(), Halt> {
+        let (variables, uncut) = (self.variables.len(), self.uncut.len());
+        let result = loop {
+            self.first_of_step = first;
+            let is_ours = |variable: usize, this: &Self| {
+                this.earlier_variables.is_none_or(|earlier| variable >= earlier)
+            };
+            let (variable, at) = match self.step(path, search) {
+                Err(Halt::Cut(variable, at)) if is_ours(variable, self) => (variable, Some(at)),
+                Err(Halt::Split(variable)) if is_ours(variable, self) => (variable, None),
+                result => break result,
+            };
+            self.uncut.push((variable, self.variables[variable].piece));
+            if let Err(halt) = self.follow_all_but_one(path, first, variable, at, search) {
+                break Err(halt);
+            }
+        };
+        while let Some((variable, piece)) = (self.uncut.len() > uncut).then(|| self.uncut.pop()).flatten() {
+            self.variables[variable].piece = piece;
+        }
+        self.variables.truncate(variables);
+        result
+    }
+
+    /// Cuts `variable` just below the value `at`, or else into single values. Follows `path` for each part but
+    /// the last, which is left in the variable. That is the larger of two, so that the recursion stays shallow.
+    #[inline(never)]
+    fn follow_all_but_one(
         &mut self,
         path: &Path,
-        prefix: &Prefix<W::Weight>,
-        take: &mut impl FnMut(Move<W>),
-    ) -> Result<(), Error> {
-        match path {
-            Path::Start { rest, .. } if !self.is_first_round => self.follow(rest, prefix, take),
-            Path::Start { place, value, rest } => {
-                let doubt = self.for_each_value(value, prefix, |run, number, prefix| {
-                    run.evaluator.numbers[run.program.state_slots[*place]] = Some(number);
-                    run.follow(rest, prefix, take)
-                })?;
-                doubt.map_or(Ok(()), |doubt| self.emit_doubt(doubt, Some(*place), prefix, take))
+        first: usize,
+        variable: usize,
+        at: Option<i128>,
+        search: &mut Search,
+    ) -> Result<(), Halt> {
+        let Variable { roll, piece, .. } = self.variables[variable];
+        let mut follow = |this: &mut Self, [now, later]: [Piece; 2]| {
+            this.variables[variable].piece = now;
+            this.follow_step(path, first, search).map(|()| this.variables[variable].piece = later)
+        };
+        match (piece, at) {
+            (Piece::Known(low, high), Some(at)) => {
+                let (below, above) = self.records.tables.around(roll, at as i64);
+                let [lower, upper] = [Piece::Known(low, below), Piece::Known(above, high)];
+                follow(self, if below - low <= high - above { [lower, upper] } else { [upper, lower] })
             }
-            Path::Define { slots, value, rest } => {
-                let is_joint = matches!(value.node.kind(), Kind::Joint(..));
-                let doubt = self.for_each_value(value, prefix, |run, number, prefix| {
-                    if is_joint {
-                        run.evaluator.set_outcome(slots.clone(), number);
-                    } else {
-                        run.evaluator.numbers[slots.start] = Some(number);
-                    }
-                    run.follow(rest, prefix, take)
-                })?;
-                let Some(DoubtfulRolls { values, chance, .. }) = doubt else { return Ok(()) };
-                self.evaluator.set(slots.start, &Observed::Number(values));
-                self.follow(rest, &Prefix { chance: Some(&chance), ..*prefix }, take)
-            }
-            Path::Case { site, subject, keys, branches } => {
-                let doubt = self.for_each_value(subject, prefix, |run, value, prefix| {
-                    let branch = keys.branch(keys.section_of(value.into()));
-                    run.follow(&branches[branch.ok_or_else(|| no_branch(*site, value.into()))?], prefix, take)
-                })?;
-                doubt.map_or(Ok(()), |doubt| self.emit_doubt(doubt, None, prefix, take))
-            }
-            Path::Add { amount, rest } => self.add(amount, rest, prefix, take),
-            Path::Again(assignments) => {
-                for (next, &slot) in self.next.iter_mut().zip(&self.program.state_slots) {
-                    *next = self.evaluator.numbers[slot].expect("the state has plain values");
+            (Piece::Known(mut low, high), None) => {
+                while low < high {
+                    let next = self.records.tables.around(roll, low + 1).1;
+                    follow(self, [Piece::Known(low, low), Piece::Known(next, high)])?;
+                    low = next;
                 }
-                self.assign(assignments, prefix, take)
+                Ok(())
             }
-            Path::End => self.emit(Destination::End, prefix, take),
-        }
-    }
-
-    /// Sets the next state's variables to every combination of their values, and emits a move for each.
-    fn assign(
-        &mut self,
-        assignments: &[StateUpdate],
-        prefix: &Prefix<W::Weight>,
-        take: &mut impl FnMut(Move<W>),
-    ) -> Result<(), Error> {
-        let [StateUpdate { place, value }, rest @ ..] = assignments else {
-            self.check_counters()?;
-            return self.emit(Destination::State(&self.next), prefix, take);
-        };
-        let next = |run: &mut Self, number, prefix: &Prefix<W::Weight>| {
-            run.next[*place] = number;
-            run.assign(rest, prefix, take)
-        };
-        let is_paged = self.program.moved == Some(*place) && matches!(value.fast_path, FastPath::Roll(..));
-        let doubt = if is_paged && rest.is_empty() && self.program.counters.is_empty() {
-            let drawn = self.draw(value)?;
-            // Emit these moves as one batch, unless one is in doubt or adjacent equal values can be merged.
-            if drawn.doubt.is_none()
-                && prefix.amount.low == prefix.amount.high
-                && drawn.values.is_sorted_by(|one, other| one != other)
-            {
-                let TermValues { roll, values, .. } = drawn;
-                let to = Destination::States { state: &self.next, values: &values, chances: &roll.chances };
-                self.emit(to, prefix, take)?;
-                self.spare_lists.push(values);
-                return Ok(());
-            }
-            self.for_each_drawn(drawn, prefix, next)?
-        } else {
-            self.for_each_value(value, prefix, next)?
-        };
-        doubt.map_or(Ok(()), |doubt| self.emit_doubt(doubt, Some(*place), prefix, take))
-    }
-
-    /// Fails if the next state differs from this one in counters alone. The same move can then be repeated
-    /// for ever, and gives a new state each time.
-    fn check_counters(&self) -> Result<(), Error> {
-        let Program { counters, state_slots, .. } = self.program;
-        if counters.is_empty() || self.is_first_round {
-            return Ok(());
-        }
-        let mut changed = (0..state_slots.len())
-            .filter(|&place| self.evaluator.numbers[state_slots[place]] != Some(self.next[place]));
-        match changed.clone().next() {
-            Some(place) if changed.all(|place| counters.contains(&place)) => Err(self.unbounded(place)),
-            _ => Ok(()),
-        }
-    }
-
-    /// The error for the state variable at `place`, which has infinitely many values.
-    fn unbounded(&self, place: usize) -> Error {
-        let name = &self.program.state[place].written;
-        let estimate = format!("infinitely many states, because nothing bounds {name}");
-        Error::past_fixed_limit(estimate, STATE_LIMIT)
-    }
-
-    /// Adds `amount` in the way that `self.amounts` prescribes, and goes on with `rest`.
-    fn add(
-        &mut self,
-        amount: &Term,
-        rest: &Path,
-        prefix: &Prefix<W::Weight>,
-        take: &mut impl FnMut(Move<W>),
-    ) -> Result<(), Error> {
-        let mut go_on = |run: &mut Self, added: Extent, chance: Option<&W::Weight>| {
-            let amount = prefix.amount + added;
-            amount.value().map_or(Ok(()), |_| check_values(amount))?;
-            run.follow(rest, &Prefix { chance, amount }, take)
-        };
-        match self.amounts {
-            Amounts::Ignored => go_on(self, Extent::at(0), prefix.chance),
-            Amounts::Moments => {
-                let polynomial = self.evaluator.moments(amount)?;
-                let terms = polynomial.values.iter().zip(&polynomial.chances);
-                terms
-                    .take_while(|&(&key, _)| prefix.amount.low + i128::from(key) <= moments::LAST_KEY.into())
-                    .try_for_each(|(&key, factor)| {
-                        let product = prefix.chance.map(|chance| self.ring.multiply(chance, factor));
-                        go_on(self, Extent::at(key), product.as_ref().or(Some(factor)))
-                    })
-            }
-            Amounts::Ends => {
-                let mut known = None;
-                let doubt = self.for_each_value(amount, prefix, |_, number, _| {
-                    known = Some(Extent::at(number).hull(known));
-                    Ok(())
-                })?;
-                let mut ends: Vec<Extent> =
-                    known.into_iter().flat_map(|known| [known.low, known.high]).map(Extent::at).collect();
-                ends.dedup();
-                ends.into_iter()
-                    .chain(doubt.map(|doubt| doubt.values))
-                    .try_for_each(|added| go_on(self, added, prefix.chance))
-            }
-            Amounts::Each => {
-                let doubt = self.for_each_value(amount, prefix, |run, number, prefix| {
-                    go_on(run, Extent::at(number), prefix.chance)
-                })?;
-                doubt.map_or(Ok(()), |doubt| go_on(self, doubt.values, Some(&doubt.chance)))
+            _ => {
+                let (low, high) = self.records.tables.parts(roll).0.expect("a doubt alone is never cut");
+                follow(self, [Piece::Known(low, high), Piece::Doubt])
             }
         }
-    }
-
-    /// Calls `next` for each known value of `term`, merging adjacent equal values. Returns the rolls in
-    /// doubt. If those all have the same value, it is passed to `next` instead.
-    #[inline(always)]
-    fn for_each_value(
-        &mut self,
-        term: &Term,
-        prefix: &Prefix<W::Weight>,
-        mut next: impl FnMut(&mut Self, i64, &Prefix<W::Weight>) -> Result<(), Error>,
-    ) -> Result<Option<DoubtfulRolls<W::Weight>>, Error> {
-        self.nanos += term.nanos;
-        if let FastPath::Formula(formula) = &term.fast_path
-            && let Some(number) = formula.value(&self.evaluator.numbers)
-        {
-            return next(self, number, prefix).map(|()| None);
-        }
-        let drawn = self.draw(term)?;
-        self.for_each_drawn(drawn, prefix, next)
     }
 
     #[inline(always)]
-    fn draw(&mut self, term: &Term) -> Result<TermValues<W>, Error> {
-        let drawn = self.evaluator.draw(term, self.spare_lists.pop().unwrap_or_default())?;
-        self.nanos += DRAW_NANOS + drawn.values.len() as f64 * term.nanos / 4.0;
-        Ok(drawn)
+    fn step(&mut self, mut path: &Path, search: &mut Search) -> Result<(), Halt> {
+        // Steps on plain numbers can neither roll nor halt, so they need no retrying.
+        let mut amount = self.amount;
+        loop {
+            let numbers = &self.numbers[self.frame..];
+            path = match path {
+                Path::Start { rest, .. } if !self.is_first_round => rest,
+                Path::Add { amount: added, rest }
+                    if let Some(sum) = added.plain(numbers).and_then(|added| amount.checked_add(added)) =>
+                {
+                    amount = sum;
+                    rest
+                }
+                Path::Case(case)
+                    if let Some(subject) = case.subject.plain(numbers)
+                        && let Some(branch) = case.keys.branch(case.keys.section_of(subject.into())) =>
+                {
+                    &case.branches[branch]
+                }
+                _ => break,
+            };
+            self.nanos += STEP_NANOS;
+        }
+        let before = std::mem::replace(&mut self.amount, amount);
+        let result = self.ranged_step(path, search);
+        self.amount = before;
+        result
     }
 
-    /// As [`Self::for_each_value`], for values that have been drawn.
     #[inline(always)]
-    fn for_each_drawn(
-        &mut self,
-        TermValues { roll, values, doubt }: TermValues<W>,
-        prefix: &Prefix<W::Weight>,
-        mut next: impl FnMut(&mut Self, i64, &Prefix<W::Weight>) -> Result<(), Error>,
-    ) -> Result<Option<DoubtfulRolls<W::Weight>>, Error> {
-        let (ring, mut chances) = (self.ring, &roll.chances[..]);
-        self.nanos += values.len() as f64 * VALUE_NANOS;
-        for equal in values.chunk_by(i64::eq) {
-            let (own, later) = chances.split_at(equal.len());
-            let sum = (own.len() > 1).then(|| sum_of(ring, own, &W::Weight::clone));
-            let chance = sum.as_ref().unwrap_or(&own[0]);
-            let product = prefix.chance.map(|before| ring.multiply(before, chance));
-            next(self, equal[0], &Prefix { chance: product.as_ref().or(Some(chance)), ..*prefix })?;
-            chances = later;
-        }
-        let doubt = doubt.zip(roll.doubt.as_ref()).map(|(doubted, doubt)| DoubtfulRolls {
-            values: doubted,
-            chance: prefix
-                .chance
-                .map_or_else(|| doubt.weight.clone(), |before| ring.multiply(before, &doubt.weight)),
-            is_covered: doubted.len() <= values.len() as f64
-                && doubted.sums().all(|value| values.contains(&(value as i64))),
-        });
-        self.spare_lists.push(values);
-        match doubt {
-            Some(doubt) if let Some(number) = only_face(doubt.values) => {
-                next(self, number, &Prefix { chance: Some(&doubt.chance), ..*prefix }).map(|()| None)
+    fn ranged_step(&mut self, path: &Path, search: &mut Search) -> Result<(), Halt> {
+        self.nanos += STEP_NANOS;
+        match path {
+            Path::Define { slot, value, rest } | Path::Start { slot, value, rest } => {
+                let value = self.linear(value)?;
+                self.set(self.frame + slot, value);
+                self.follow(rest, search)
             }
-            doubt => Ok(doubt),
+            Path::Read { slots, outcome, rest } => {
+                let outcome = self
+                    .exact(outcome)?
+                    .value()
+                    .and_then(|number| self.lowering.shared.store.outcomes.get(number));
+                for (place, slot) in slots.clone().enumerate() {
+                    let unknown = Observed::Number(Extent::ALL);
+                    self.observe(
+                        self.frame + slot,
+                        outcome.as_ref().map_or(&unknown, |outcome| &outcome[place]),
+                    );
+                }
+                self.follow(rest, search)
+            }
+            Path::Case(case) => self.case(case, search),
+            Path::Add { amount, rest } => self.add(amount, rest, search),
+            Path::Again(values) => self.again(values, search),
+            Path::End => self.emit(None, None, search),
         }
-    }
-
-    /// Emits a move to an unknown destination. The doubt is in the value of the state variable at `place`, or
-    /// in a condition if `place` is `None`.
-    fn emit_doubt(
-        &mut self,
-        doubt: DoubtfulRolls<W::Weight>,
-        place: Option<usize>,
-        prefix: &Prefix<W::Weight>,
-        take: &mut impl FnMut(Move<W>),
-    ) -> Result<(), Error> {
-        if let Some(place) = place.filter(|_| !doubt.values.is_closed()) {
-            return Err(self.unbounded(place));
-        }
-        self.may_leave_chain |= !doubt.is_covered && !self.program.state.is_empty();
-        let rest = if self.amounts == Amounts::Moments { Extent::at(0) } else { self.program.unknown_rest };
-        let prefix = Prefix { chance: Some(&doubt.chance), amount: prefix.amount + rest };
-        self.emit(Destination::Doubt, &prefix, take)
     }
 
     #[inline(always)]
-    fn emit(
-        &self,
-        to: Destination<W>,
-        prefix: &Prefix<W::Weight>,
-        take: &mut impl FnMut(Move<W>),
-    ) -> Result<(), Error> {
-        take(Move { to, amount: prefix.amount, chance: prefix.chance.unwrap_or(&self.one) });
+    fn case(&mut self, case: &Branches<Path>, search: &mut Search) -> Result<(), Halt> {
+        let subject = self.value(&case.subject)?;
+        let (Value::Line(line), None) = (subject, self.earlier_variables) else {
+            return self.take_branch(case, subject, search);
+        };
+        let Variable { roll, piece: piece @ Piece::Known(mut first, high), .. } =
+            self.variables[line.variable]
+        else {
+            return self.take_branch(case, subject, search);
+        };
+        // All cuts of a line can be read off the keys, so this step need not start again.
+        while first <= high {
+            let section = case.keys.section_of(line.at(first));
+            let branch = case.keys.branch(section).ok_or_else(|| no_branch(case.site, line.at(first)))?;
+            let (values, far) = (case.keys.values(section), line.at(high));
+            let (last, next) = if values.contains(&far) {
+                (high, high + 1)
+            } else {
+                let edge = if line.slope > 0 { values.end() + 1 } else { *values.start() };
+                self.records.tables.around(roll, line.crossing(edge) as i64)
+            };
+            self.variables[line.variable].piece = Piece::Known(first, last);
+            self.follow(&case.branches[branch], search)?;
+            first = next;
+        }
+        self.variables[line.variable].piece = piece;
         Ok(())
     }
-}
 
-/// The rolls of a term that are in doubt.
-struct DoubtfulRolls<Weight> {
-    values: Extent,
-    /// Their chance, times that of the round's earlier rolls.
-    chance: Weight,
-    /// Whether every value in `values` is also made by some known roll.
-    is_covered: bool,
-}
-
-impl<W: ChanceField> Round<W> for Interpreter<'_, W> {
-    fn moves(&mut self, state: Option<&[i64]>, take: &mut impl FnMut(Move<W>)) -> Result<f64, Error> {
-        (self.is_first_round, self.nanos) = (state.is_none(), 0.0);
-        for (&slot, &value) in self.program.state_slots.iter().zip(state.unwrap_or_default()) {
-            self.evaluator.numbers[slot] = Some(value);
+    #[inline(never)]
+    fn take_branch(
+        &mut self,
+        case: &Branches<Path>,
+        subject: Value,
+        search: &mut Search,
+    ) -> Result<(), Halt> {
+        match self.branch(case, subject)? {
+            Some(branch) => self.follow(branch, search),
+            None => self.lose(search),
         }
-        let program = self.program;
-        self.follow(&program.path, &Prefix { chance: None, amount: Extent::at(0) }, take).map(|()| self.nanos)
+    }
+
+    #[inline(never)]
+    fn add(&mut self, amount: &Formula, rest: &Path, search: &mut Search) -> Result<(), Halt> {
+        let (value, doubt) = (self.linear(amount)?, self.amount_in_doubt);
+        let (offset, line) = match value {
+            Value::Number(number) => (number, None),
+            Value::Line(line) => (line.offset, Some(line)),
+            Value::Within(values, _) => {
+                values.value().map_or(Ok(()), |_| check_values(values))?;
+                self.amount_in_doubt = Some(values + doubt.unwrap_or_default());
+                (0, None)
+            }
+        };
+        self.amount = short(i128::from(self.amount) + i128::from(offset))?;
+        if let Some(line) = line {
+            let added = &mut self.variables[line.variable].added;
+            *added = short(i128::from(*added) + i128::from(line.slope))?;
+        }
+        let result = self.follow(rest, search);
+        line.inspect(|line| self.variables[line.variable].added -= line.slope);
+        self.amount_in_doubt = doubt;
+        result
+    }
+}
+
+/// A state or an amount as a machine word, or else the error for a value past the limit.
+#[inline(always)]
+pub fn short(number: i128) -> Result<i64, Error> {
+    number.try_into().map_err(|_| check_values(Extent::at(number)).expect_err("it is past the limit"))
+}
+
+impl Round for Interpreter<'_> {
+    fn expand(&mut self, state: Option<&[i64]>, search: &mut Search) -> Result<(), Error> {
+        self.is_first_round = state.is_none();
+        for (variable, &value) in self.program.state.iter().zip(state.unwrap_or_default()) {
+            self.numbers[variable.slot] = Some(value);
+        }
+        match self.follow(&self.program.path, search) {
+            Ok(()) => self.finish_moves(search),
+            Err(Halt::Failed(error)) => Err(*error),
+            Err(_) => unreachable!("the step that rolls a variable also cuts it"),
+        }
+    }
+
+    fn added(&self, rolls: RollsId) -> &Added {
+        self.records.added(rolls)
     }
 
     fn never_ends(&self, state: &[i64]) -> Error {
-        let value = |(name, value): (&StateName, &i64)| format!("{}={value}", name.written);
-        let values: Vec<String> = self.program.state.iter().zip(state).map(value).collect();
+        let values = self.program.state.iter().zip(state);
+        let values =
+            Vec::from_iter(values.map(|(variable, value)| format!("{}={value}", variable.name.written)));
         let from = if values.is_empty() { "" } else { " once it reaches " };
         fault(self.program.site, &format!("this loop never ends{from}{}", values.join(", ")))
     }

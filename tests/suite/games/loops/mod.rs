@@ -1,5 +1,6 @@
 //! Loops, against a plain solver, published values, and the same rules written without a loop.
 
+mod ranges;
 mod solver;
 
 use dice_sum::{Dice, Error, Query};
@@ -166,7 +167,7 @@ fn faulty_loops_are_refused_with_their_cause() {
         ("loop(n=2; p=(n-1)d6; if(n=0, 0, p+again(n=n-1)))", 2, "a negative number of dice"),
         ("loop(x=3; if(x<0, 0, 6//x+again(x=x-d2)))", 2, "divide by 0"),
         ("d6+again", 2, "inside a loop"),
-        ("loop(x=0; if(x>=20, x, again(x=x+d6!)))", 3, "min or max"),
+        ("loop(x=0; if(d6=6, x, again(x=x+d6!)))", 3, "min or max"),
         ("loop(n=0; r=d1000; if(r=6, n, again(n=n+r)))", 3, "nothing bounds n"),
         ("loop(n=0; if(n<0, n, again(n=n+d1000)))", 3, "1+again"),
         ("loop(x=0; if(x=1, again, r=d6!; if(r>=50, again(x=1), 0)))", 2, "x=1"),

@@ -1,0 +1,292 @@
+//! Records the moves of a round. A move's chance is the product of those of its variables' pieces.
+//!
+//! Chances and rolls recur from state to state, so each is stored once and has an id.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use super::interpreter::Interpreter;
+use super::rolls::{LeafTables, Piece, RollId};
+use super::value::{Halt, Line};
+use crate::core::chain::{Added, ChanceId, Move, RollsId, Search, StateRun};
+use crate::core::error::Error;
+use crate::core::facts::Extent;
+use crate::core::model::MAX_NUMBER;
+use crate::core::table::{Observed, check_values};
+
+const MOVE_NANOS: f64 = 30.0;
+const CHANCE_BYTES: usize = 100;
+const PARTS_BYTES: usize = 300;
+/// A state's equal moves are merged if it has more than the first of these, and early after the second.
+const MERGE_AFTER: [usize; 2] = [8, 1 << 16];
+
+/// What the ids in the moves of a chain stand for, and what else its search has found.
+pub struct Records {
+    pub(super) tables: LeafTables,
+    pub(super) chances: IndexSet<SymbolicChance, FxBuildHasher>,
+    /// The first list is empty.
+    pub(super) parts: IndexMap<Box<[Part]>, Added, FxBuildHasher>,
+    /// Bounds on each variable, over the states that can be reached but are not in the chain.
+    pub unlisted: Vec<Extent>,
+    /// Those of them on which a round was run ahead, if a doubt may hide a fault there.
+    pub run_ahead: IndexSet<Box<[Extent]>, FxBuildHasher>,
+    /// Whether a lost move may lead to a state that no known roll does.
+    pub may_leave_chain: bool,
+}
+
+/// A small fraction, times the chances of some pieces.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolicChance {
+    pub factors: RollsId,
+    pub denominator: u64,
+    pub numerator: u64,
+}
+
+/// The part that something plays in a move.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// Its chance is a factor, and its value times this slope is added to the result.
+    Added(RollId, Piece, i64),
+    /// Each of its values leads to one state of the run. They descend if the slope is negative.
+    Spread(RollId, Piece, i64),
+    /// An amount of which only bounds are known.
+    InDoubt(Extent),
+    /// The move is lost, and the rest of the loop adds this.
+    Lost(Extent),
+}
+
+/// The moves from the present state.
+#[derive(Default)]
+pub struct MoveList {
+    moves: Vec<(MoveKey, SymbolicChance)>,
+    /// How many were left when they were last merged.
+    merged: usize,
+    /// While a round is run ahead, how often each variable of the round before had been added.
+    pub added_before: Vec<i64>,
+    /// Buffers for the factors and the parts of one move.
+    factors: Vec<Part>,
+    parts: Vec<Part>,
+}
+
+type MoveKey = (i64, RollsId, Option<StateRun>);
+
+impl Default for Records {
+    fn default() -> Self {
+        let tables = LeafTables::default();
+        let parts = IndexMap::from_iter([(Box::default(), tables.added(&[]))]);
+        Self {
+            tables,
+            chances: IndexSet::default(),
+            parts,
+            unlisted: Vec::new(),
+            run_ahead: IndexSet::default(),
+            may_leave_chain: false,
+        }
+    }
+}
+
+impl Records {
+    #[inline]
+    pub fn added(&self, rolls: RollsId) -> &Added {
+        &self.parts[rolls.0 as usize]
+    }
+
+    pub fn bytes(&self) -> f64 {
+        let lists = self.parts.len() + self.run_ahead.len();
+        self.tables.cost.memory + (self.chances.len() * CHANCE_BYTES + lists * PARTS_BYTES) as f64
+    }
+
+    #[inline(always)]
+    fn id_of(&mut self, parts: &[Part]) -> RollsId {
+        if parts.is_empty() {
+            return RollsId::default();
+        }
+        let index = self.parts.get_index_of(parts);
+        RollsId(
+            index.unwrap_or_else(|| self.parts.insert_full(parts.into(), self.tables.added(parts)).0) as u32
+        )
+    }
+}
+
+impl LeafTables {
+    fn added(&self, parts: &[Part]) -> Added {
+        let (known, is_open) = (Some(Extent::at(0)), [false; 2]);
+        let mut all = Added { known, doubt: None, is_open, is_lost: false, is_uneven: false, values: 1.0 };
+        for &part in parts {
+            let [known, doubt] = match part {
+                Part::Added(roll, piece, slope) => {
+                    let [known, doubt] = self.bounds(roll, piece);
+                    all.values += known.map_or(0.0, |known| self.values_in(roll, known) - 1.0);
+                    if let (RollId::Table(index), Some(_)) = (roll, doubt) {
+                        let is_open =
+                            |side: usize| self.tables[index].is_open[if slope > 0 { side } else { 1 - side }];
+                        all.is_open = [0, 1].map(|side| all.is_open[side] || (slope != 0 && is_open(side)));
+                    }
+                    [known, doubt].map(|values| values.map(|values| values * Extent::at(slope)))
+                }
+                Part::Spread(..) => {
+                    all.is_uneven = true;
+                    continue;
+                }
+                Part::InDoubt(values) | Part::Lost(values) => {
+                    (all.is_open, all.is_lost) = ([false; 2], matches!(part, Part::Lost(_)));
+                    [None, Some(values)]
+                }
+            };
+            let sum = |one: Option<Extent>, other: Option<Extent>| Some(one? + other?);
+            all.doubt =
+                Extent::hull_of([sum(all.doubt, known), sum(all.known, doubt), sum(all.doubt, doubt)]);
+            all.known = sum(all.known, known);
+        }
+        all
+    }
+
+    fn values_in(&self, roll: RollId, values: Extent) -> f64 {
+        let RollId::Table(index) = roll else { return values.len() };
+        let stretches = &self.tables[index].stretches;
+        let (low, high) = values.faces().into_inner();
+        let start = stretches.partition_point(|stretch| *stretch.end() < low);
+        let within = stretches[start..].iter().take_while(|stretch| *stretch.start() <= high);
+        within.map(|stretch| (high.min(*stretch.end()) - low.max(*stretch.start())) as f64 + 1.0).sum()
+    }
+}
+
+impl MoveList {
+    pub fn len(&self) -> usize {
+        self.moves.len()
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.moves.truncate(len);
+    }
+
+    /// Adds up the chances of moves that differ only in their numerators.
+    fn merge(&mut self) {
+        self.moves.sort_unstable();
+        self.moves.dedup_by(|(key, chance), (kept_key, kept)| {
+            let is_alike =
+                key == kept_key && (chance.factors, chance.denominator) == (kept.factors, kept.denominator);
+            kept.numerator
+                .checked_add(chance.numerator)
+                .filter(|_| is_alike)
+                .map(|sum| kept.numerator = sum)
+                .is_some()
+        });
+        self.merged = self.moves.len();
+    }
+}
+
+impl Interpreter<'_> {
+    /// Records a move to the states `to`, which lie along `line` if they are several, or else to the end.
+    pub(super) fn emit(
+        &mut self,
+        to: Option<StateRun>,
+        line: Option<Line>,
+        search: &mut Search,
+    ) -> Result<(), Halt> {
+        self.emit_with(to, line, None, search)
+    }
+
+    /// Records a move whose destination depends on a roll in doubt.
+    pub(super) fn lose(&mut self, search: &mut Search) -> Result<(), Halt> {
+        if self.earlier_variables.is_some() {
+            return Err(Halt::Differs);
+        }
+        let is_covered = |roll| matches!(roll, RollId::Table(index) if self.records.tables.tables[index].covers_its_doubt());
+        let mut doubts = self.variables.iter().filter(|variable| variable.piece == Piece::Doubt).peekable();
+        let is_covered = doubts.peek().is_some() && doubts.all(|variable| is_covered(variable.roll));
+        let has_other_doubt = self.program.outer.iter().any(Observed::is_in_doubt);
+        self.records.may_leave_chain |= (!is_covered || has_other_doubt) && !self.program.state.is_empty();
+        self.emit_with(None, None, Some(Part::Lost(self.program.unknown_rest)), search)
+    }
+
+    #[inline(always)]
+    fn emit_with(
+        &mut self,
+        to: Option<StateRun>,
+        line: Option<Line>,
+        last: Option<Part>,
+        search: &mut Search,
+    ) -> Result<(), Halt> {
+        let Self { records, moves: list, .. } = self;
+        let (mut amount, mut numerator, mut denominator) = (i128::from(self.amount), 1u64, 1u64);
+        list.factors.clear();
+        list.parts.clear();
+        for (index, variable) in self.variables.iter().enumerate() {
+            let (roll, mut piece, added) = (variable.roll, variable.piece, variable.added);
+            match (line.filter(|line| line.variable == index), roll, piece) {
+                (_, _, Piece::Known(low, high)) if low == high => {
+                    amount += i128::from(added) * i128::from(low)
+                }
+                (Some(_), RollId::Die(_), _) => piece = Piece::Known(1, 1),
+                (Some(line), ..) => {
+                    list.parts.push(Part::Spread(roll, piece, line.slope));
+                    continue;
+                }
+                _ if added != 0 => {
+                    // Where each value gives its own result, a run of states is cheaper if it can be listed.
+                    let is_new = self.earlier_variables.is_some()
+                        && list.added_before.get(index).is_some_and(|&before| before != added);
+                    if is_new
+                        && piece != Piece::Doubt
+                        && !search
+                            .is_too_long(records.tables.bounds(roll, piece)[0].unwrap_or_default().len())
+                    {
+                        return Err(Halt::Differs);
+                    }
+                    list.parts.push(Part::Added(roll, piece, added));
+                    continue;
+                }
+                _ => {}
+            }
+            let product = |(above, below): (u64, u64)| {
+                Some((numerator.checked_mul(above)?, denominator.checked_mul(below)?))
+            };
+            match records.tables.small_chance(roll, piece) {
+                Some((above, below)) if above == below => {}
+                Some(chance) if let Some(product) = product(chance) => (numerator, denominator) = product,
+                _ => list.factors.push(Part::Added(roll, piece, 0)),
+            }
+        }
+        self.amount_in_doubt.inspect(|&values| list.parts.push(Part::InDoubt(values)));
+        last.inspect(|&last| list.parts.push(last));
+        let (rolls, factors) = (records.id_of(&list.parts), records.id_of(&list.factors));
+        if !list.parts.is_empty()
+            && let Some(known) = records.added(rolls).known
+        {
+            check_values(known.hull(known + Extent::at(amount)))?;
+        } else if amount.unsigned_abs() > MAX_NUMBER.into() {
+            check_values(Extent::at(amount))?;
+        }
+        list.moves.push(((amount as i64, rolls, to), SymbolicChance { factors, denominator, numerator }));
+        if list.moves.len() > 2 * list.merged + MERGE_AFTER[1] && self.earlier_variables.is_none() {
+            list.merge();
+        }
+        self.nanos += MOVE_NANOS;
+        if self.nanos > 100.0 * MOVE_NANOS {
+            self.charge(search)?;
+        }
+        Ok(())
+    }
+
+    fn charge(&mut self, search: &mut Search) -> Result<(), Error> {
+        search.charge(
+            std::mem::take(&mut self.nanos),
+            self.records.bytes() + size_of_val(&self.moves.moves[..]) as f64,
+        )
+    }
+
+    /// Hands the moves from the present state to the `search`.
+    #[inline]
+    pub(super) fn finish_moves(&mut self, search: &mut Search) -> Result<(), Error> {
+        if self.moves.len() > MERGE_AFTER[0] {
+            self.moves.merge();
+        }
+        for ((amount, rolls, to), chance) in self.moves.moves.drain(..) {
+            let chance = ChanceId(self.records.chances.insert_full(chance).0 as u32);
+            search.moves.push(Move { to, amount, chance, rolls });
+        }
+        self.moves.merged = 0;
+        Ok(())
+    }
+}
