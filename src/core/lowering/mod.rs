@@ -59,6 +59,8 @@ pub struct Lowering {
     /// The number of mixtures around the current node.
     nesting: usize,
     is_dry: bool,
+    /// Whether only the mean is wanted of the moments, so that a loose bound on the variance will do.
+    skips_variance: bool,
 }
 
 struct Shared {
@@ -95,12 +97,23 @@ impl Lowering {
     ) -> Self {
         let (tables, repeats) = Default::default();
         let shared = Shared { budget, arithmetic, has_counts, tables, repeats, store };
-        Self { shared: Arc::new(shared), depth, scope: Scope::default(), nesting: 0, is_dry: false }
+        Self {
+            shared: Arc::new(shared),
+            depth,
+            scope: Scope::default(),
+            nesting: 0,
+            is_dry: false,
+            skips_variance: false,
+        }
     }
 
     /// A *dry* lowering, whose steps are wanted only for their shapes and prices. It makes only the smallest.
     pub fn dry(&self) -> Self {
         Self { is_dry: true, ..self.clone() }
+    }
+
+    pub fn skipping_variance(&self, skips_variance: bool) -> Self {
+        Self { skips_variance, ..self.clone() }
     }
 
     pub fn depth(&self) -> Depth {

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use super::mixture::sampled_values;
 use super::{Lowered, Lowering, SMALL_NANOS, Stop};
-use crate::core::arith::{Arithmetic, LongFloats, Moments, Rational};
+use crate::core::arith::{Arithmetic, FloatBounds, LongFloats, Moments, Near, Rational};
 use crate::core::cost::{Cost, Plan, Prepared};
 use crate::core::error::Error;
 use crate::core::facts::{Extent, Growth, Ranks};
@@ -87,13 +87,17 @@ impl Lowering {
                 let Lowered::Number(count) = self.count(roll)? else { return Err(Stop::InDoubt) };
                 let ranks = self.kept(selection)?.ranks(count as u64)?;
                 let one = Roll { count: Number::constant(1), scoring: None, ..Roll::clone(roll) };
+                let one = Kind::Roll(Box::new(one)).into();
                 let for_die = self.among(count);
-                let die = for_die.step(for_die.lower(&Kind::Roll(Box::new(one)).into())?)?;
+                let die = for_die.step(for_die.lower(&one)?)?;
                 let growth = self.explored_growth(node);
                 if die.shape().doubt.is_some() && growth.norm_bits(2.0).is_infinite() {
                     return Err(Stop::InDoubt);
                 }
-                let formula = self.of_kept(die, ranks, growth).ok_or(Stop::InDoubt)?;
+                let formula = self
+                    .of_kept(die.clone(), ranks, growth)
+                    .or_else(|| self.of_middle(&one, die, ranks))
+                    .ok_or(Stop::InDoubt)?;
                 let table = || self.by_table(node, self.lower(node).ok()?).ok();
                 let rival = (formula.cost.nanos > SMALL_NANOS).then(table).flatten();
                 Ok(formula.or(rival))
@@ -252,6 +256,22 @@ impl Lowering {
             budget.run(Plan::new(cost, move |progress| kept.moments(die, arithmetic, growth, &progress)))?
         };
         Some(Prepared::drawing(cost, work))
+    }
+
+    /// The mean of a keep that drops dice at both ends: that of the highest dice down to the last kept one, less
+    /// that of the highest dropped ones. `one` is the roll of one `die`. The variance is only bounded, so this is
+    /// `None` unless it is skipped.
+    fn of_middle(&self, one: &Number, die: Step, ranks: Ranks) -> Option<Prepared<Moments>> {
+        let dice =
+            Some(ranks.below + ranks.kept + ranks.above).filter(|_| self.skips_variance && ranks.kept > 0)?;
+        // The sizes of all dice add up to at least that of any kept sum.
+        let growth = self.explored_growth(one).times(Growth::among(1.0).within(Extent::at(dice)));
+        let variance_bits = Some(2.0 * growth.norm_bits(2.0) + 1.0).filter(|bits| bits.is_finite())?;
+        let highest = |kept| self.of_kept(die.clone(), Ranks { below: dice - kept, kept, above: 0 }, growth);
+        Some(highest(ranks.above + ranks.kept)?.and(highest(ranks.above)?).map_ok(move |(more, dropped)| {
+            let error = FloatBounds::new(0.0, 1.0, variance_bits.ceil() as i128);
+            Moments { mean: more.mean - dropped.mean, variance: Near { error, ..Near::default() } }
+        }))
     }
 
     fn of_step(&self, table: Step, growth: Growth) -> Prepared<Moments> {

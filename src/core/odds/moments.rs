@@ -40,12 +40,23 @@ impl Moment {
 impl Odds {
     /// The mean and the variance, to be given in `form`.
     pub fn moments(&self, form: Form) -> Result<Prepared<[Quantity; 2]>, Error> {
+        self.moments_up_to(Moment::Variance, form)
+    }
+
+    /// One moment, to be given in `form`. The mean alone may cost much less.
+    pub fn moment(&self, moment: Moment, form: Form) -> Result<Prepared<Quantity>, Error> {
+        let both = self.moments_up_to(moment, form)?;
+        Ok(both.map_ok(move |[mean, variance]| if moment == Moment::Mean { mean } else { variance }))
+    }
+
+    /// Both moments, of which the variance is meaningful only if it is the `last`.
+    fn moments_up_to(&self, last: Moment, form: Form) -> Result<Prepared<[Quantity; 2]>, Error> {
         let (odds, places) = (self.clone(), form.digits());
         let found = match places {
-            Some(places) => self.refine(self.effort_for(places), |odds, effort| {
-                Ok(odds.moments_at(effort)?.map_ok(Verdict::Proved))
+            Some(places) => self.refine(self.effort_for(places), move |odds, effort| {
+                Ok(odds.moments_at(effort, last)?.map_ok(Verdict::Proved))
             }),
-            None => self.exact_moments(),
+            None => self.exact_moments(last),
         };
         Ok(found?.try_map(move |moments| {
             Ok([Moment::Mean, Moment::Variance].map(|moment| match (moment.of(&moments), places) {
@@ -62,12 +73,12 @@ impl Odds {
     fn closer(&self, moment: Moment, goal: Goal) -> Result<Prepared<Found>, Error> {
         let found = move |moments: &Moments, places| Found::Between(moment.of(moments).bounds(places));
         let Goal::Digits(places) = goal else {
-            return Ok(self.exact_moments()?.map_ok(move |moments| found(&moments, 0)));
+            return Ok(self.exact_moments(moment)?.map_ok(move |moments| found(&moments, 0)));
         };
         let places = places + FIRST_GUARD_DIGITS;
         self.refine(self.effort_for(places), move |odds, effort| {
             let odds = odds.clone();
-            Ok(odds.moments_at(effort)?.try_map(move |moments| {
+            Ok(odds.moments_at(effort, moment)?.try_map(move |moments| {
                 let Depth::Negligible { bits } = effort.depth else {
                     unreachable!("no attempt asks for a reach")
                 };
@@ -87,10 +98,10 @@ impl Odds {
 
     /// Plans the exact moments. The doubt may vanish at some depth, as it does for a bounded roll. Under a
     /// modulus, the results are valid only as residues.
-    fn exact_moments(&self) -> Result<Prepared<Moments>, Error> {
-        self.refine(Effort { depth: beyond(1), arithmetic: self.whole_arithmetic() }, |odds, effort| {
-            let judge = |found: Result<Moments, Error>| match found {
-                Ok(moments) if moments.mean.error.is_zero() && moments.variance.error.is_zero() => {
+    fn exact_moments(&self, last: Moment) -> Result<Prepared<Moments>, Error> {
+        self.refine(Effort { depth: beyond(1), arithmetic: self.whole_arithmetic() }, move |odds, effort| {
+            let judge = move |found: Result<Moments, Error>| match found {
+                Ok(moments) if moments.mean.error.is_zero() && last.of(&moments).error.is_zero() => {
                     Ok(Verdict::Proved(moments))
                 }
                 Ok(_) | Err(Error::Undecided { cause: Cause::Endless, .. }) => {
@@ -98,7 +109,7 @@ impl Odds {
                 }
                 Err(error) => Err(error),
             };
-            Ok(match odds.moments_at(effort) {
+            Ok(match odds.moments_at(effort, last) {
                 Ok(plan) => plan.map(Cost::default(), judge),
                 Err(error) => Prepared::ready(judge(Err(error))?),
             })
@@ -114,8 +125,8 @@ impl Odds {
         Effort { depth: Depth::Negligible { bits }, arithmetic: Arithmetic::for_digits(places) }
     }
 
-    fn moments_at(&self, effort: Effort) -> Result<Prepared<Moments>, Error> {
-        let lowering = self.lowering(effort);
+    fn moments_at(&self, effort: Effort, last: Moment) -> Result<Prepared<Moments>, Error> {
+        let lowering = self.lowering(effort).skipping_variance(last == Moment::Mean);
         match self.dice.finite() {
             Some(finite) => lowering.moments_of_model(&finite.pools.model),
             None => lowering.moments(self.dice.tree())?.ok_or_else(moments::undecided),

@@ -66,9 +66,7 @@ impl Query<'_> {
             return Err(Error::NotPlanned);
         }
         let odds = self.odds(&[form])?;
-        let plan = odds.moments(form)?.try_map(move |[mean, variance]| {
-            if moment == Moment::Mean { mean } else { variance }.under(odds.modulus)
-        });
+        let plan = odds.moment(moment, form)?.try_map(move |found| found.under(odds.modulus));
         if plan.cost.nanos > AT_ONCE_NANOS {
             return Ok(plan);
         }
