@@ -60,7 +60,10 @@ pub fn each_component<I: Iterator<Item = Range<u32>>>(
                 DONE if frame.run.len() > SHORT_RUN => {
                     frame.run.start = next_unfinished(successor, &earliest, &mut skips);
                 }
-                DONE => {}
+                DONE => {
+                    let rest = &earliest[frame.run.start as usize..frame.run.end as usize];
+                    frame.run.start += rest.iter().take_while(|&&reached| reached == DONE).count() as u32;
+                }
                 reached => (least, inner) = (least.min(reached), inner + 1.0),
             }
         }

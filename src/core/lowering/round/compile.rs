@@ -267,7 +267,7 @@ impl Compiler<'_> {
         if fixed.is_empty() {
             return self.leaf(node);
         }
-        let first = Box::new(self.formula(&Number::sum(rolled)));
+        let first = Box::new(self.leaf(&Number::sum(rolled)));
         Formula::RolledChain(
             first,
             fixed.iter().chain(&comparison).map(|link| self.operation(link)).collect(),

@@ -95,6 +95,7 @@ fn loops_agree_with_the_same_rules_written_otherwise() {
         ("loop(n=4; if(n=0, 0, d4!+again(n=n-1)))", "4d4!"),
         ("k=d3; loop(n=k; x=0; if(n=0, x, again(n=n-1, x=min(12,x+d6!))))", "min(12,(d3)d6!)"),
         ("loop(n=3; if(n=0, 0, loop(r=d4; if(r=1, again, r))+again(n=n-1)))", "3d4rr1"),
+        ("loop(n=2; if(n=0, 0, (9-(n)d4>d6)+again(n=n-1)))", "(9-2d4>d6)+(9-d4>d6)"),
         ("p=3d6; loop(k=1; if(k=3, 0, p kh(k)+again(k=k+1)))", "p=3d6; p kh1+p kh2"),
     ] {
         for question in [
