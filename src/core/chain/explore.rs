@@ -12,12 +12,12 @@ use crate::core::facts::Extent;
 /// The default limit on states, for messages.
 pub const STATE_LIMIT: &str = "4 million states";
 /// The time to take up one state, and to order it later.
-const STATE_NANOS: f64 = 80.0;
+const STATE_NANOS: f64 = 150.0;
 /// The memory to number and order one state.
 const STATE_BYTES: f64 = 80.0;
 const STATES_PER_NOTICE: usize = 64;
 /// After this much work, the states that wait are expected to cost as much as the others did.
-const TYPICAL_AFTER_NANOS: f64 = 2e9;
+const TYPICAL_AFTER_NANOS: f64 = 1e9;
 
 /// One round of a loop.
 pub trait Round {

@@ -159,7 +159,7 @@ impl<W: ChanceField> Flow<'_, W> {
             rows.push(Transitions { within, leaving });
             self.meter.bytes += moves * entry_bytes(ring.arithmetic(), 1.0);
             self.meter.charge(
-                4.0 * STATE_NANOS + moves * (12.0 * MOVE_NANOS + step_nanos(ring.arithmetic(), 1.0)),
+                2.0 * STATE_NANOS + moves * (6.0 * MOVE_NANOS + step_nanos(ring.arithmetic(), 1.0)),
             )?;
         }
         let elimination =

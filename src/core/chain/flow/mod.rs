@@ -27,8 +27,8 @@ use crate::core::model::Run;
 use crate::core::table::merge::Merger;
 use crate::core::table::{Doubt, Table, check_values, weight_of};
 
-const STATE_NANOS: f64 = 30.0;
-const MOVE_NANOS: f64 = 4.0;
+const STATE_NANOS: f64 = 60.0;
+const MOVE_NANOS: f64 = 8.0;
 /// The time to start on one layer of a cyclic component, or to look up a layer that it leads to.
 const LAYER_NANOS: f64 = 100.0;
 /// The cache of rolls is emptied once it holds this many runs.

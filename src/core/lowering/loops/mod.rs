@@ -61,19 +61,20 @@ impl Lowering {
     }
 
     fn explore(&self, node: &Number, looping: &Loop, outer: Vec<Observed>) -> Result<ExploredLoop, Error> {
-        let (rounds, budget) = (self.for_rounds(self.depth), self.budget());
+        let (budget, mut depth) = (self.budget(), self.depth);
         let program = Program::new(looping, node.names(), outer, self.facts(node).extent);
         let before = budget.spent().nanos;
-        let (chain, records) = program.explore(&rounds)?;
+        let (mut chain, mut records) = program.explore(&self.for_rounds(depth))?;
+        // An exact answer needs an uncapped explosion followed across all the states, so that no move is lost.
+        let span = chain.outline.state.iter().map(|values| values.high - values.low).max().unwrap_or(0);
+        let is_uncapped =
+            chain.outline.has_lost_moves && records.unlisted.iter().any(|values| !values.is_closed());
+        if is_uncapped && matches!(depth, Depth::Beyond { reach } if reach < span) {
+            depth = Depth::Beyond { reach: span };
+            (chain, records) = program.explore(&self.for_rounds(depth))?;
+        }
         let (round_words, nanos) = (records.words(), budget.spent().nanos - before);
-        Ok(ExploredLoop {
-            depth: self.depth,
-            chain,
-            round_words,
-            records,
-            nanos,
-            rough_moments: OnceLock::new(),
-        })
+        Ok(ExploredLoop { depth, chain, round_words, records, nanos, rough_moments: OnceLock::new() })
     }
 }
 

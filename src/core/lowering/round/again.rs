@@ -17,7 +17,7 @@ use crate::core::model::MAX_NUMBER;
 
 /// A run is wide if it would add about this many states or more. Any other range is if it has this many values.
 const WIDE_RUN: i64 = 64;
-const WIDE_RANGE: f64 = 24.0;
+const WIDE_RANGE: i64 = 24;
 
 impl Interpreter<'_> {
     pub(super) fn again(&mut self, formulas: &[Formula], search: &mut Search) -> Result<(), Halt> {
@@ -26,6 +26,7 @@ impl Interpreter<'_> {
             match self.linear(formula)? {
                 Value::Number(number) => self.next[place] = number,
                 Value::Line(own) if place == paged => line = Some(own),
+                Value::Line(own) if self.is_narrow(own.variable) => return Err(Halt::Split(own.variable)),
                 _ => is_one_run = false,
             }
         }
@@ -69,7 +70,7 @@ impl Interpreter<'_> {
             rolls.end() - rolls.start() >= 2 * WIDE_RUN
                 && !inner().iter().all(|&value| search.has_reached(&mut self.next, value))
         } else {
-            self.is_wide(line.variable)
+            !self.is_narrow(line.variable)
         };
         if is_wide && self.earlier_variables.is_none() && self.run_ahead(formulas, search)? {
             return Ok(());
@@ -100,7 +101,7 @@ impl Interpreter<'_> {
         {
             return Err(Halt::Split(whole));
         }
-        let is_worth_running = has_doubt || ranged.iter().any(|&variable| self.is_wide(variable));
+        let is_worth_running = has_doubt || ranged.iter().any(|&variable| !self.is_narrow(variable));
         if is_worth_running && self.earlier_variables.is_none() && self.run_ahead(formulas, search)? {
             return Ok(());
         } else if has_doubt {
@@ -114,8 +115,8 @@ impl Interpreter<'_> {
         ))
     }
 
-    fn is_wide(&self, variable: usize) -> bool {
-        self.range(variable).len() >= WIDE_RANGE
+    fn is_narrow(&self, variable: usize) -> bool {
+        matches!(self.variables[variable].piece, Piece::Known(low, high) if high - low < WIDE_RANGE)
     }
 
     fn next_values(&mut self, formulas: &[Formula]) -> Result<Vec<Value>, Halt> {

@@ -14,7 +14,7 @@ use crate::core::lowering::case::no_branch;
 use crate::core::lowering::{Lowering, fault};
 use crate::core::table::{Observed, check_values};
 
-const STEP_NANOS: f64 = 10.0;
+const STEP_NANOS: f64 = 25.0;
 
 pub struct Interpreter<'a> {
     pub(super) program: &'a Program,

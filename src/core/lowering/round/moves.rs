@@ -14,7 +14,7 @@ use crate::core::facts::Extent;
 use crate::core::model::MAX_NUMBER;
 use crate::core::table::{Observed, check_values};
 
-const MOVE_NANOS: f64 = 30.0;
+const MOVE_NANOS: f64 = 80.0;
 const CHANCE_BYTES: usize = 100;
 const PARTS_BYTES: usize = 300;
 /// A state's equal moves are merged if it has more than the first of these, and early after the second.

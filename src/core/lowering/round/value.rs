@@ -21,7 +21,7 @@ use crate::core::tree::{Operator, Site};
 
 /// A variable of at most this many values is taken value by value, rather than halved.
 const FEW_VALUES: f64 = 16.0;
-const OPERATION_NANOS: f64 = 10.0;
+const OPERATION_NANOS: f64 = 15.0;
 
 #[derive(Clone, Copy)]
 pub struct Variable {

@@ -303,6 +303,13 @@ fn an_explosion_moves_the_state_far_from_its_limit() {
             .parse::<f64>()
             .unwrap()
     };
+    let residue = |result: &str| {
+        answer(&format!("'loop(x=0; if(x>=400, {result}again(x=x+d6!)))' --mean --as residue -m 1000003"))
+            .trim()
+            .parse::<u64>()
+            .unwrap()
+    };
+    assert_eq!(5 * residue("x, ") % 1_000_003, 21 * residue("0, 1+") % 1_000_003);
     assert!((mean("x", "") - 4.2 * mean("0", "1+")).abs() < 1e-5);
 }
 
