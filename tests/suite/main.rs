@@ -11,6 +11,7 @@ mod definitions;
 mod enumeration;
 mod expect;
 mod games;
+mod grids;
 mod hints;
 mod huge_pools;
 mod known_values;

@@ -135,14 +135,14 @@ fn a_file_that_would_be_misread_is_refused_whole() {
         ("", "name,dice\n\"a,d6\nb,d8", &[":2:", "never closes"]),
         ("", "name,dice\na,-", &["no roll"]),
         ("", "", &["no roll"]),
-        ("--for n=1..5001", "d6+n\nd8+n", &[":2:", "10,000"]),
+        ("--for n=1..1001 --for m=1..100", "d6+n+m", &[":1:", "100,000"]),
         ("--column ''", ",dice\n,d6", &["--column"]),
         ("-d 3", "d6", &["--dice"]),
     ];
     for (flags, file, words) in cases {
         means(flags, file).is(2, "", words);
     }
-    means("", "d2\n".repeat(10_001)).is(2, "", &[":10001:", "10,000"]);
+    means("", "d2\n".repeat(100_001)).is(2, "", &[":100001:", "100,000"]);
     feed("--batch - --all", "name,dice\na,d6\nb,1e9d6").is(3, "", &[":3: b:"]);
     means("--for n=1..10000", "d6+".repeat(2000) + "n").is(3, "", &["32 MiB", "--no-limit"]);
     run("d6 --mean --column dice").is(2, "", &["--batch"]);

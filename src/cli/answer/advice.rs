@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use dice_sum::{Budget, Cause, Dice, Error, Method, Modulus, Query};
 
-use crate::cli::request::{AnswerKind, AskedEvent, Question, Request, RowRange, Unit};
+use crate::cli::request::{AnswerKind, AskedEvent, Question, Request, RowRange, Unit, expression};
 use crate::cli::stderr::{Refusal, message};
 
 /// The time allowed for finding out what would help.
@@ -12,7 +12,9 @@ const PLANNING_TIME: Duration = Duration::from_millis(100);
 const FEWER_STATES: &str = "fewer states (count rounds with 1+again, and cap each name with min or max)";
 pub fn refusal(request: &Request, dice: &Dice, error: Error) -> Refusal {
     let Request { lineup, question, units, settings, .. } = request;
+    let error = dice.explain(error);
     let advice = match error {
+        Error::InDefinition { .. } => return expression::refusal("", error),
         Error::MethodNeedsPlainDice => format!(
             "--method {} cannot count {}; use --method auto",
             settings.method,

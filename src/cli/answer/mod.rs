@@ -3,6 +3,7 @@
 mod advice;
 mod asker;
 mod chart;
+mod grid;
 mod rows;
 mod side_by_side;
 mod stats;
@@ -11,7 +12,7 @@ use anyhow::Result;
 use dice_sum::{Answer, Error, Moment, Planned, Query};
 
 use super::output::{Cell, Column, Stdout, TableKind, Writer};
-use super::request::{AskedEvent, Expectation, KeyedDice, Question, Request, unit};
+use super::request::{Across, AskedEvent, Expectation, KeyedDice, Question, Request, unit};
 use super::stderr::{Refusal, Status, message, status};
 use asker::Asker;
 
@@ -25,7 +26,8 @@ pub fn print(request: &Request, out: Stdout) -> Result<Status> {
         Question::Chart(selection) => chart::print(&asker, selection, out).map(answered),
         Question::Count(event) => print_checked(
             &asker,
-            request.writer(TableKind::OneRow, unit::columns(&request.units).collect(), out)?,
+            unit::columns(&request.units).collect(),
+            out,
             |query| event.plan(query, &request.forms()),
             |answer| request.units.iter().map(|unit| unit.cell(answer, precision)).collect(),
             |expected, answer| expected.mismatch(answer, precision),
@@ -34,7 +36,8 @@ pub fn print(request: &Request, out: Stdout) -> Result<Status> {
             let name = if *moment == Moment::Mean { "mean" } else { "variance" };
             print_checked(
                 &asker,
-                request.writer(TableKind::OneRow, vec![Column::value(name)], out)?,
+                vec![Column::value(name)],
+                out,
                 |query| query.plan_moment(*moment, request.answer_kind().form(precision)),
                 |answer| Ok(vec![request.answer_kind().cell(answer, precision)?]),
                 |expected, answer| expected.mismatch(answer, precision),
@@ -42,7 +45,8 @@ pub fn print(request: &Request, out: Stdout) -> Result<Status> {
         }
         Question::Percentile { level } => print_checked(
             &asker,
-            request.writer(TableKind::OneRow, vec![Column::value("sum")], out)?,
+            vec![Column::value("sum")],
+            out,
             |query| query.plan_quantile(level),
             |&sum| Ok(vec![Cell::Integer(sum)]),
             |expected, &sum| expected.mismatch_of_sum(sum),
@@ -58,20 +62,40 @@ pub fn count(request: &Request, event: &AskedEvent) -> Result<Answer, Refusal> {
     answer.map_err(|error| advice::refusal(request, dice, error))
 }
 
-/// Prints one row for each roll, and checks it against `--expect`.
+/// Where single answers go.
+enum Sink<'a> {
+    Rows(Box<Writer>),
+    /// A grid is laid out once all its cells are known.
+    Grid(&'a Across, Vec<Cell>, Stdout),
+}
+
+/// Prints the `columns` of each roll's answer, and checks it against `--expect`.
 fn print_checked<T: 'static>(
     asker: &Asker,
-    mut writer: Writer,
+    columns: Vec<Column>,
+    out: Stdout,
     plan: impl Fn(&Query) -> Result<Planned<T>, Error>,
     cells: impl Fn(&T) -> Result<Vec<Cell>, Error>,
     mismatch: impl Fn(&Expectation, &T) -> Result<Option<String>, Error>,
 ) -> Result<Status> {
-    let lineup = &asker.request.lineup;
+    let (request, lineup) = (asker.request, &asker.request.lineup);
+    let mut sink = match &request.layout.across {
+        Some(across) => Sink::Grid(across, Vec::new(), out),
+        None => Sink::Rows(Box::new(request.writer(TableKind::OneRow, columns, out)?)),
+    };
     let checks = lineup.rolls.iter().filter(|roll| roll.expectation.is_some()).count();
     let mut failures = Vec::new();
     let answered = asker.ask(plan, |roll: &KeyedDice, answer| {
-        asker.bar.clear_if_rows_follow();
-        let written = writer.only_row(&roll.keys, cells(&answer)?);
+        let written = match &mut sink {
+            Sink::Rows(writer) => {
+                asker.bar.clear_if_rows_follow();
+                writer.only_row(&roll.keys, cells(&answer)?)
+            }
+            Sink::Grid(_, answers, _) => {
+                answers.extend(cells(&answer)?);
+                Ok(())
+            }
+        };
         if let Some(expected) = &roll.expectation
             && let Some(mismatch) = mismatch(expected, &answer)?
         {
@@ -81,7 +105,12 @@ fn print_checked<T: 'static>(
         if checks > 0 { status::ignore_closed_pipe(written) } else { written }
     });
     asker.bar.clear();
-    let finished = status::ignore_closed_pipe(writer.finish_after(answered));
+    let finished = status::ignore_closed_pipe(match sink {
+        Sink::Rows(writer) => writer.finish_after(answered),
+        Sink::Grid(across, answers, out) => {
+            answered.and_then(|()| grid::print(request, across, answers, out))
+        }
+    });
     failures.iter().for_each(message::say);
     finished?;
     if checks > 0 && lineup.rolls[0].place.is_some() {

@@ -1,5 +1,6 @@
 //! The flags as clap reads them, with their help. [`usage`] checks them against each other.
 
+mod layout;
 pub mod synonyms;
 pub mod usage;
 pub mod words;
@@ -42,6 +43,8 @@ Notation:
   (d4)d6  6d(4d6kh3)  {d8!,d6!}kh1           a rolled count; a roll as a die; the best total
   d20+5>=15  if(d20>=13, 2d6, 0)             a comparison gives 1 or 0; a choice of rolls
   r=d20; r>=15 or r=1                        a name is one roll; 'and', 'or' join comparisons
+  x=d8+1; x()+x()  f(n)=(n)d6; f(2)>f(3)     brackets roll a name afresh; a function
+  case(2d6, ..6: 0, 7..9: d4, else: d8)      a roll for each range of results
   p=4d6; p kh1 - p kl1  (d12+2d8)kh2         a name or a bracket remembers its dice
   matching(5d6)  sets(5d6,2)  straight(5d6)  most alike; faces shown twice or more; longest run
   loop(x=0; if(x>=9, 0, 1+again(x=x+d6)))    roll again, with state: the rolls that reach 9
@@ -79,7 +82,7 @@ Examples:
     disable_help_flag = true,
     disable_version_flag = true,
     max_term_width = 100,
-    override_usage = "dice-sum <EXPRESSION... | -d N [-f N]> [QUESTION] [OPTIONS]\n       dice-sum --batch FILE [QUESTION] [OPTIONS]",
+    override_usage = "dice-sum <EXPRESSION... | -d N [-f N]> [QUESTION] [OPTIONS]\n       dice-sum --batch FILE [EXPRESSION] [QUESTION] [OPTIONS]",
     after_help = SHORT_FOOTER,
     after_long_help = LONG_FOOTER
 )]
@@ -102,11 +105,18 @@ pub struct Args {
     #[arg(long = "for", value_name = "NAME=VALUES", help_heading = DICE, value_parser = Scan::parse)]
     pub scans: Vec<Scan>,
 
+    /// Read names and functions from PATH; may be repeated
+    ///
+    /// Each definition ends with a semicolon, as in hit(bonus) = d20+bonus >= ac; A --for or a column replaces a
+    /// name. If the last file ends in an expression, that is the default roll.
+    #[arg(long = "file", value_name = "PATH", help_heading = DICE)]
+    pub files: Vec<PathBuf>,
+
     /// The column of --batch FILE that holds the rolls (default dice)
     #[arg(long, value_name = "NAME", help_heading = DICE)]
     pub column: Option<String>,
 
-    /// The encoding of --batch FILE, such as windows-1252 (default utf-8)
+    /// The encoding of --batch and --file, such as windows-1252 (default utf-8)
     ///
     /// LABEL is one that web browsers know. A byte order mark in the file takes precedence.
     #[arg(long, value_name = "LABEL", help_heading = DICE, value_parser = encoding)]
@@ -158,7 +168,8 @@ pub struct Args {
     /// Read rolls, or a question in each row, from FILE; - is stdin
     ///
     /// A question on the command line is asked of each line, or of each roll in the column named dice or by
-    /// --column, as in --batch weapons.csv --column damage --mean.
+    /// --column, as in --batch weapons.csv --column damage --mean. An expression beside --batch is the roll of
+    /// every row, and the columns give its names their values.
     ///
     /// Without one, a row is "dice faces target", with or without a modulus, or "expression target". A
     /// header can name the columns instead: dice, faces, target, at-least, at-most, modulus, as, expect, name.
@@ -210,6 +221,16 @@ pub struct Args {
     /// unreachable sums.
     #[arg(long, value_name = "NAME", help_heading = PRINT)]
     pub format: Option<Format>,
+
+    /// A column of answers for each value of this --for
+    ///
+    /// With --format svg, a line for each row of that table.
+    #[arg(long, value_name = "NAME", help_heading = PRINT)]
+    pub across: Option<String>,
+
+    /// The heading of a chart or a picture
+    #[arg(long, value_name = "TEXT", help_heading = PRINT, allow_hyphen_values = true)]
+    pub title: Option<String>,
 
     /// Exit 1 unless the answer is V, or lies in A..B, A.. or ..B
     ///

@@ -4,7 +4,7 @@ use clap::Command;
 use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
 
 /// Each flag, and other words for it. clap finds misspellings by itself.
-const SYNONYMS: [(&str, &str); 17] = [
+const SYNONYMS: [(&str, &str); 20] = [
     ("--dice", "n num number pool"),
     ("--for", "scan sweep vary"),
     ("--target", "sum total exactly equals eq"),
@@ -15,7 +15,10 @@ const SYNONYMS: [(&str, &str); 17] = [
     ("--variance", "var"),
     ("--stats", "median mode stddev stdev std sd summary"),
     ("--chart", "plot graph histogram"),
-    ("--batch", "file input"),
+    ("--batch", "input sheet"),
+    ("--file", "include import definitions"),
+    ("--across", "pivot grid"),
+    ("--title", "caption heading"),
     ("--column", "col field"),
     ("--encoding", "charset codepage"),
     ("--probability", "chance odds"),

@@ -1,9 +1,12 @@
 //! Checks the flags against each other. One that contradicts another, or would have no effect, is
 //! refused with what to type instead.
 
-use dice_sum::{Dice, Method, Moment};
+use std::path::Path;
 
-use super::Args;
+use dice_sum::{Definitions, Dice, Method, Moment};
+
+use super::{Args, layout};
+use crate::cli::batch::definitions;
 use crate::cli::output::Format;
 use crate::cli::request::{
     self, AskedEvent, DEFAULT_FACES, InputFile, Inquiry, Invocation, Lineup, Precision, Question,
@@ -12,6 +15,7 @@ use crate::cli::request::{
 use crate::cli::stderr::{Refusal, excerpt};
 
 const DEFAULT_DIGITS: u16 = 6;
+const HOLDS: Question = Question::Count(AskedEvent::SumIn(1..=1));
 const QUESTIONS: [&str; 8] =
     ["--target", "--land-on", "--percentile", "--mean", "--variance", "--all", "--stats", "--chart"];
 
@@ -26,32 +30,46 @@ pub fn check(args: Args) -> Result<Invocation, Refusal> {
         format: args.format.unwrap_or(Format::Text),
     };
     let units = units(&args)?;
+    let from_stdin = args.files.iter().chain(&args.batch).filter(|&path| path == Path::new("-"));
+    refuse_if(
+        from_stdin.count() > 1,
+        "standard input can be read only once; give - to one of --file and --batch",
+    )?;
+    refuse_if(
+        !args.files.is_empty() && args.expression.iter().any(|word| word.ends_with(".dice")),
+        "--file takes one path; repeat it for each file",
+    )?;
+    let definitions = definitions::read(&args.files, args.encoding)?;
     if let Some(path) = args.batch.clone() {
-        let source = InputFile { path, encoding: args.encoding };
+        let source = InputFile { path, encoding: args.encoding, flag: "--batch" };
         refuse_if(
-            !args.expression.is_empty() || args.dice.is_some(),
-            "--dice and expressions do not go with --batch; put them in the file's dice column",
+            args.dice.is_some(),
+            "--dice does not go with --batch; put the numbers in the file's dice column",
         )?;
-        if !questions(&args).is_empty() {
-            let is_unnamed = |name: &str| name.trim_matches([' ', '-', '_']).is_empty();
-            refuse_if(args.column.as_deref().is_some_and(is_unnamed), "--column needs the name of a column")?;
-            let inquiry = Box::new(inquiry(&args, question(&args)?, units, settings)?);
-            check_side_by_side(&inquiry)?;
-            let Args { column, faces, scans, .. } = args;
-            let column = column.map(|name| name.trim().into());
-            return Ok(Invocation::Rolls(RollFile { source, column, faces, scans }, inquiry));
+        if questions(&args).is_empty() && args.expression.is_empty() {
+            check_batch(&args, &units)?;
+            let (Args { faces, modulus, .. }, unit) = (args, units.first().copied());
+            return Ok(Invocation::Batch(QuestionFile {
+                source,
+                definitions,
+                faces,
+                modulus,
+                unit,
+                settings,
+            }));
         }
-        check_batch(&args, &units)?;
-        let (Args { faces, modulus, .. }, unit) = (args, units.first().copied());
-        return Ok(Invocation::Batch(QuestionFile { source, faces, modulus, unit, settings }));
+        return roll_file(args, source, definitions, units, settings);
     }
     refuse_if(args.column.is_some(), "--column names a column of a file; give the file with --batch")?;
-    refuse_if(args.encoding.is_some(), "--encoding says how to read a file; give the file with --batch")?;
-    let lineup = lineup(&args)?;
+    refuse_if(
+        args.encoding.is_some() && args.files.is_empty(),
+        "--encoding says how to read a file; give the file with --batch or --file",
+    )?;
+    let lineup = lineup(&args, &definitions)?;
     let are_conditions = lineup.rolls.iter().all(|roll| roll.dice.is_condition());
     // A unit alone asks for the chance that a condition holds.
     let question = if are_conditions && !units.is_empty() && questions(&args).is_empty() {
-        Question::Count(AskedEvent::SumIn(1..=1))
+        HOLDS
     } else {
         question(&args)?
     };
@@ -62,14 +80,59 @@ pub fn check(args: Args) -> Result<Invocation, Refusal> {
     Ok(Invocation::Flags(Box::new(inquiry.about(lineup)?)))
 }
 
+fn roll_file(
+    args: Args,
+    source: InputFile,
+    definitions: Definitions,
+    units: Vec<Unit>,
+    settings: Settings,
+) -> Result<Invocation, Refusal> {
+    let formula = (!args.expression.is_empty()).then(|| args.expression.join(" "));
+    if let (Some(_), Some(flag)) = (&formula, args.given(&["--column", "--faces"]).first()) {
+        return Err(Refusal::bad_input(format!(
+            "{flag} does not go with an expression, which is the roll of every row; leave one out"
+        )));
+    }
+    let is_unnamed = |name: &str| name.trim_matches([' ', '-', '_']).is_empty();
+    refuse_if(args.column.as_deref().is_some_and(is_unnamed), "--column needs the name of a column")?;
+    let needs_conditions = !units.is_empty() && questions(&args).is_empty();
+    let inquiry =
+        Box::new(inquiry(&args, if needs_conditions { HOLDS } else { question(&args)? }, units, settings)?);
+    check_side_by_side(&inquiry)?;
+    let (has_files, Args { column, faces, scans, .. }) = (!args.files.is_empty(), args);
+    let column = column.map(|name| name.trim().into());
+    Ok(Invocation::Rolls(
+        Box::new(RollFile {
+            source,
+            definitions,
+            has_files,
+            formula,
+            needs_conditions,
+            column,
+            faces,
+            scans,
+        }),
+        inquiry,
+    ))
+}
+
 fn inquiry(
     args: &Args,
     question: Question,
-    units: Vec<Unit>,
+    mut units: Vec<Unit>,
     settings: Settings,
 ) -> Result<Inquiry, Refusal> {
+    let layout = layout::check(args, &question, &units)?;
     check_printing(args, &question, &units)?;
-    Ok(Inquiry { question, units, modulus: args.modulus, expect: args.expect.clone(), settings })
+    // Like a chart, a picture shows chances unless counts are asked for.
+    if settings.format == Format::Svg
+        && matches!(question, Question::Count(_))
+        && units.is_empty()
+        && args.expect.is_none()
+    {
+        units.push(Unit::Probability);
+    }
+    Ok(Inquiry { question, units, modulus: args.modulus, expect: args.expect.clone(), settings, layout })
 }
 
 fn check_side_by_side(Inquiry { question, units, settings, .. }: &Inquiry) -> Result<(), Refusal> {
@@ -79,7 +142,7 @@ fn check_side_by_side(Inquiry { question, units, settings, .. }: &Inquiry) -> Re
     )
 }
 
-fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {
+pub(super) fn refuse_if(wrong: bool, message: &str) -> Result<(), Refusal> {
     if wrong { Err(Refusal::bad_input(message)) } else { Ok(()) }
 }
 
@@ -100,8 +163,19 @@ fn units(args: &Args) -> Result<Vec<Unit>, Refusal> {
     }
 }
 
-fn lineup(args: &Args) -> Result<Lineup, Refusal> {
-    if args.expression.is_empty() {
+fn lineup(args: &Args, definitions: &Definitions) -> Result<Lineup, Refusal> {
+    if let (Some(last), []) = (args.files.last(), &args.expression[..]) {
+        if let Some(flag) = args.given(&["--dice", "--faces"]).first() {
+            return Err(Refusal::bad_input(format!(
+                "{flag} does not go with --file; give an expression that uses its names"
+            )));
+        }
+        return Lineup::of_ending(
+            &last.file_stem().unwrap_or_default().to_string_lossy(),
+            definitions,
+            &args.scans,
+        );
+    } else if args.expression.is_empty() {
         refuse_if(
             !args.scans.is_empty(),
             "--for needs an expression that uses its name, as in '(n)d6' --for n=1..10",
@@ -117,7 +191,7 @@ fn lineup(args: &Args) -> Result<Lineup, Refusal> {
             excerpt(&args.expression.join(" "))
         )));
     }
-    Lineup::of_words(&args.expression, &args.scans)
+    Lineup::of_words(&args.expression, (!args.files.is_empty()).then_some(definitions), &args.scans)
 }
 
 /// The question flags that were given. `--at-least` with `--at-most` counts as one.
@@ -169,8 +243,8 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
         "--format list is for the rows of --all; use text, csv, json, jsonl or markdown",
     )?;
     refuse_if(
-        args.format == Some(Format::Svg) && !matches!(question, Question::Chart(_)),
-        "--format svg draws the chart; leave out the question, or use --chart to select rows",
+        args.format == Some(Format::Svg) && !matches!(question, Question::Chart(_)) && args.across.is_none(),
+        "--format svg draws the chart, or the answers of --across; leave out the question, or use --chart to select rows",
     )?;
     match question {
         Question::Count(_) => {}
@@ -242,7 +316,8 @@ fn check_printing(args: &Args, question: &Question, units: &[Unit]) -> Result<()
 
 /// Checks the flags for a file whose rows ask their own questions.
 fn check_batch(args: &Args, units: &[Unit]) -> Result<(), Refusal> {
-    let mut flags = args.given(&["--column", "--for", "--expect", "--cumulative", "--explain"]);
+    let mut flags =
+        args.given(&["--column", "--for", "--expect", "--cumulative", "--explain", "--across", "--title"]);
     flags.extend(match args.format {
         Some(Format::List) => Some("--format list"),
         Some(Format::Svg) => Some("--format svg"),

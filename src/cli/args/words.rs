@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use clap::error::ErrorKind;
 use clap::{Arg, Command};
 
-use crate::cli::request::expression::mentions_dice;
+use crate::cli::request::expression::{has_a_word, mentions_dice};
 use crate::cli::request::number;
 use crate::cli::stderr::{Refusal, excerpt, for_shell};
 
@@ -60,7 +60,11 @@ pub fn gather(
     if matches!(last_valued, Some(FlagWithValue { value: None, .. })) {
         return Ok(flags);
     }
-    match sole_group(&groups) {
+    // With a file, a roll may be made of names alone.
+    let reads_names = flag_words.iter().any(|flag| {
+        ["--file", "--batch"].contains(&flag.to_string_lossy().split('=').next().unwrap_or_default())
+    });
+    match sole_group(&groups, reads_names) {
         Ok(None) => {}
         Ok(Some(group)) => {
             flags.extend(["--".into()].into_iter().chain(group.words.iter().map(OsString::from)))
@@ -108,9 +112,10 @@ impl FlagWithValue {
     }
 }
 
-fn sole_group(groups: &[Group]) -> Result<Option<&Group>, Refusal> {
+fn sole_group(groups: &[Group], reads_names: bool) -> Result<Option<&Group>, Refusal> {
     let is_stray = |group: &&Group| {
-        group.as_value().is_some() || (group.after.is_some() && !mentions_dice(&group.text()))
+        let may_be_a_roll = mentions_dice(&group.text()) || (reads_names && has_a_word(&group.text()));
+        group.as_value().is_some() || (group.after.is_some() && !may_be_a_roll)
     };
     let Some(stray) = groups.iter().find(is_stray).or(groups.get(1)) else {
         return Ok(groups.first());

@@ -30,7 +30,7 @@ pub fn uncommented(text: &str) -> &str {
 
 /// Refuses a comment that could be a row, or that would rename the columns.
 pub fn check(line: &Line, header: &Header, contents: Contents) -> Result<(), Refusal> {
-    let (text, has_questions) = (line.text.trim_start(), contents == Contents::Questions);
+    let (text, has_questions) = (line.text.trim_start(), contents.has_questions());
     let cells = || RowCells::of(text, Some(header.names.separator));
     let first = text.split(Separator::is_any).next().unwrap_or_default();
     // A row of rolls need not hold a number, so there the end of its first cell is evidence enough.

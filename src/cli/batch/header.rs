@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::cells::{RowCells, Separator};
+use super::formula::Formula;
 use super::lines::{Line, encoding_advice};
 use super::purpose::{Purpose, is_same_name, key};
 use crate::cli::request::has_a_die;
@@ -14,15 +15,21 @@ pub const SECOND_HEADER: &str =
 const SHORT_NAMES: [&str; 7] = ["d", "n", "f", "k", "t", "sum", "mod"];
 
 /// What the rows of a file hold, which decides what its columns are called.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Contents<'a> {
     /// Dice and a question about them.
     Questions,
     /// Dice alone, in the `column` of that name if one is given.
     Rolls { column: Option<&'a str> },
+    /// Values for the names of one roll.
+    Values(&'a Formula<'a>),
 }
 
 impl<'a> Contents<'a> {
+    pub fn has_questions(self) -> bool {
+        matches!(self, Self::Questions)
+    }
+
     pub fn column(self) -> Option<&'a str> {
         if let Self::Rolls { column } = self { column } else { None }
     }
@@ -35,6 +42,9 @@ impl<'a> Contents<'a> {
     fn purpose(self, name: &str) -> Option<Purpose> {
         let is_read = |purpose: &Purpose| matches!(purpose, Purpose::Faces | Purpose::Expect | Purpose::Text);
         match self {
+            Self::Values(formula) => Purpose::of(name).filter(|purpose| {
+                matches!(purpose, Purpose::Expect | Purpose::Text) && !formula.can_use(name)
+            }),
             Self::Rolls { column: Some(column) } if is_same_name(column, name) => Some(Purpose::Dice),
             Self::Rolls { .. } if SHORT_NAMES.iter().any(|short| is_same_name(short, name)) => None,
             Self::Rolls { column: Some(_) } => Purpose::of(name).filter(is_read),
@@ -69,9 +79,12 @@ impl Header {
         Self { kind: HeaderKind::Absent, names, purposes, by_name: HashMap::new(), lookalikes: Vec::new() }
     }
 
-    /// Reads `names` as a header, if one of them names the dice.
+    /// Reads `names` as a header, if one of them names the dice, or if they give a formula its values.
     pub fn naming_dice(names: RowCells, kind: HeaderKind, contents: Contents) -> Option<Self> {
-        names.iter().find(|name| contents.purpose(name) == Some(Purpose::Dice))?;
+        match contents {
+            Contents::Values(formula) => formula.is_header(&names).then_some(())?,
+            _ => names.iter().find(|name| contents.purpose(name) == Some(Purpose::Dice)).map(drop)?,
+        }
         let mut by_name = HashMap::<_, Vec<_>>::new();
         names
             .iter()
@@ -94,7 +107,7 @@ impl Header {
                 Self::naming_dice(names, kind, contents).filter(|header| header.asks() && !header.is_prose())
             }
             _ if contents.is_column_a_number() && names.iter().any(has_a_die) => None,
-            Contents::Rolls { .. } => Self::naming_dice(names, kind, contents),
+            _ => Self::naming_dice(names, kind, contents),
         }
     }
 
@@ -126,7 +139,7 @@ impl Header {
 
     /// Refuses a column that is named twice, and one that would be ignored though it was meant to count.
     pub fn check(&self, contents: Contents, line: &Line) -> Result<(), Refusal> {
-        let has_questions = contents == Contents::Questions;
+        let has_questions = contents.has_questions();
         let is_guarded = |purpose| purpose == Purpose::Expect || (has_questions && purpose != Purpose::Text);
         let missing =
             Purpose::ALL.into_iter().filter(|&lost| is_guarded(lost) && self.position(lost).is_none());
@@ -139,7 +152,8 @@ impl Header {
                 }
                 Some(Purpose::Dice | Purpose::Faces | Purpose::Expect) => continue,
                 Some(_) if !has_questions => "is for rows that ask their own questions; leave out the question on the command line, or ignore this column with --column dice".into(),
-                None if let Some(meant) = missing.iter().find(|purpose| purpose.is_misspelt_as(name)) => {
+                None if matches!(contents, Contents::Values(formula) if formula.can_use(name)) => continue,
+None if let Some(meant) = missing.iter().find(|purpose| purpose.is_misspelt_as(name)) => {
                     format!("looks like a slip for {}; correct it, or give it a less similar name", meant.name())
                 }
                 _ => continue,
@@ -147,6 +161,6 @@ impl Header {
             let advice = encoding_advice(name).unwrap_or_default();
             return Err(line.refuse_cell(position, format_args!("'{}' {fault}{advice}", excerpt(name))));
         }
-        Ok(())
+        if let Contents::Values(formula) = contents { formula.check(self, line) } else { Ok(()) }
     }
 }

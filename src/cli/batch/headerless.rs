@@ -1,6 +1,6 @@
 //! Questions in a file without a header: `dice faces target [modulus]`, or `expression target`.
 
-use dice_sum::Dice;
+use dice_sum::Definitions;
 
 use super::cells::{RowCells, Separator};
 use super::header::{Contents, Header, HeaderKind};
@@ -17,7 +17,8 @@ const NO_QUESTION: &str = "this header has no column named target, at-least or a
 const PROSE: &str = "a header that is split at spaces may have only known names; separate its cells by commas, or make this line a comment with #";
 
 pub fn columns(cells: &RowCells) -> &'static [Purpose] {
-    if expression::mentions_dice(cells.get(0)) { &EXPRESSION } else { &NUMBERED }
+    let is_named = cells.len() == EXPRESSION.len() && expression::has_a_word(cells.get(0));
+    if is_named || expression::mentions_dice(cells.get(0)) { &EXPRESSION } else { &NUMBERED }
 }
 
 /// Whether rows without a header are read the way `header` says.
@@ -28,11 +29,12 @@ pub fn agrees_with(header: &Header) -> bool {
 
 /// The position of the first cell that shows the row is not a question, and so may be a title: a cell that is
 /// neither a number nor dice, dice after the first column, or a missing or extra cell after an expression.
-pub fn first_bad_cell(cells: &RowCells) -> Option<usize> {
+pub fn first_bad_cell(cells: &RowCells, definitions: &Definitions) -> Option<usize> {
     let is_text = |cell: &str| {
         !cell.is_empty() && !matches!(number::sum(cell), Ok(_) | Err(NumberError::OutOfRange(_)))
     };
-    let word = cells.iter().position(|cell| is_text(cell) && cell.parse::<Dice>().is_err());
+    let word =
+        cells.iter().position(|cell| is_text(cell) && expression::parse(cell, definitions, &[]).is_err());
     let later_dice = (1..cells.len()).find(|&position| is_text(cells.get(position)));
     let wrong_length =
         (is_text(cells.get(0)) && cells.len() != EXPRESSION.len()).then(|| cells.len().min(EXPRESSION.len()));
@@ -40,7 +42,11 @@ pub fn first_bad_cell(cells: &RowCells) -> Option<usize> {
 }
 
 /// Refuses `titles`, which need a header below them. One that is nearly a header is the likeliest cause.
-pub fn refuse_titles(titles: &[Line], declared: Option<Separator>) -> Result<(), Refusal> {
+pub fn refuse_titles(
+    titles: &[Line],
+    declared: Option<Separator>,
+    definitions: &Definitions,
+) -> Result<(), Refusal> {
     for line in titles {
         let cells = RowCells::of(&line.text, declared);
         let Some(header) = Header::naming_dice(cells, HeaderKind::Row, Contents::Questions) else { continue };
@@ -51,12 +57,17 @@ pub fn refuse_titles(titles: &[Line], declared: Option<Separator>) -> Result<(),
     }
     let Some(line) = titles.first() else { return Ok(()) };
     let cells = RowCells::of(&line.text, declared);
-    let position = first_bad_cell(&cells).unwrap_or_default();
+    let position = first_bad_cell(&cells, definitions).unwrap_or_default();
     let cell = cells.get(position);
-    let mut reason = match (expression::parse(cell, &[]), number::sum(cell)) {
+    let mut reason = match (expression::parse(cell, definitions, &[]), number::sum(cell)) {
         _ if cell.is_empty() => "a target is missing".into(),
         (_, Ok(_)) => format!("'{}' lies past the last column", excerpt(cell)),
-        (Err(refusal), _) if position == 0 && has_a_die(cell) => refusal.message,
+        (Err(refusal), _)
+            if position == 0
+                && (has_a_die(cell) || (expression::has_a_word(cell) && cell.contains(['*', '+', '(']))) =>
+        {
+            refusal.message
+        }
         (_, Err(not_a_number)) => format!("'{}': {not_a_number}", excerpt(cell)),
     };
     if cells.separator == Separator::Mark(',') {
@@ -66,10 +77,10 @@ pub fn refuse_titles(titles: &[Line], declared: Option<Separator>) -> Result<(),
 }
 
 /// Refuses a first row that is one question as `cells`, but a different one when split at spaces.
-pub fn refuse_two_readings(line: &Line, cells: &RowCells) -> Result<(), Refusal> {
+pub fn refuse_two_readings(line: &Line, cells: &RowCells, definitions: &Definitions) -> Result<(), Refusal> {
     let is_question = |cells: &RowCells| {
         let lengths = if columns(cells) == EXPRESSION { 2..=2 } else { 3..=4 };
-        lengths.contains(&cells.len()) && first_bad_cell(cells).is_none()
+        lengths.contains(&cells.len()) && first_bad_cell(cells, definitions).is_none()
     };
     let by_spaces = RowCells::of(&line.text, Some(Separator::Spaces));
     if is_question(cells) && is_question(&by_spaces) && !cells.iter().eq(by_spaces.iter()) {

@@ -62,6 +62,7 @@ pub fn encoding_advice(text: &str) -> Option<&'static str> {
 pub struct Lines {
     reader: BufReader<Box<dyn Read>>,
     pub file: Rc<str>,
+    flag: &'static str,
     /// The separator that a `sep=;` line declared.
     pub declared: Option<Separator>,
     lines_read: u64,
@@ -73,12 +74,12 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn open(InputFile { path, encoding }: &InputFile) -> Result<Self> {
+    pub fn open(InputFile { path, encoding, flag }: &InputFile) -> Result<Self> {
         let (name, raw, size): (String, Box<dyn Read>, Option<u64>) = if path == Path::new("-") {
             ("<stdin>".into(), Box::new(io::stdin()), None)
         } else {
             let name = escaped(&path.to_string_lossy());
-            let file = File::open(path).with_context(|| cannot_read(&name))?;
+            let file = File::open(path).with_context(|| cannot_read(flag, &name))?;
             let size = file.metadata().ok().map(|metadata| metadata.len()).filter(|&size| size > 0);
             (name, Box::new(file), size)
         };
@@ -86,6 +87,7 @@ impl Lines {
         Ok(Self {
             reader: BufReader::with_capacity(READ_BYTES, Box::new(decoded)),
             file: name.into(),
+            flag,
             declared: None,
             lines_read: 0,
             bytes_read: 0,
@@ -102,7 +104,7 @@ impl Lines {
         listener: &mut impl Listener,
     ) -> Result<Option<Line>> {
         let mut row = Line { text: String::new(), file: self.file.clone(), number: self.lines_read + 1 };
-        while self.append(&mut row, listener)? {
+        while self.append(&mut row, |done| listener.before_reading(done))? {
             if let Some(declared) = Separator::declared_by(&row.text) {
                 self.declared = Some(declared);
             } else if !is_empty_or_a_rule(&row.text) {
@@ -116,6 +118,17 @@ impl Lines {
             row.number += 1;
         }
         Ok(None)
+    }
+
+    /// All the text, with a line feed after each line. It stops soon after the limit on a row.
+    pub fn all(&mut self) -> Result<String> {
+        let mut text = String::new();
+        let mut line = Line { text: String::new(), file: self.file.clone(), number: 1 };
+        while text.len() <= MAX_ROW_BYTES && self.append(&mut line, |_| Ok(()))? {
+            text.extend(line.text.drain(..).chain(['\n']));
+            line.number += 1;
+        }
+        Ok(text)
     }
 
     /// Adds lines to `row` while a quote is open.
@@ -142,7 +155,7 @@ impl Lines {
             }
             walked = row.text.len();
             row.text.push('\n');
-            if !self.append(row, listener)? {
+            if !self.append(row, |done| listener.before_reading(done))? {
                 break;
             }
         }
@@ -153,15 +166,19 @@ impl Lines {
     }
 
     /// Appends the next line to `row`, without its line end. Returns false at the end of the file.
-    fn append(&mut self, row: &mut Line, listener: &mut impl Listener) -> Result<bool> {
+    fn append(
+        &mut self,
+        row: &mut Line,
+        mut before_reading: impl FnMut(Option<f64>) -> Result<()>,
+    ) -> Result<bool> {
         let (mut bytes, mut complete) = (Vec::new(), false);
         while !complete && !self.ended {
             if self.reader.buffer().is_empty() {
-                listener.before_reading(self.size.map(|size| self.bytes_read as f64 / size as f64))?;
+                before_reading(self.size.map(|size| self.bytes_read as f64 / size as f64))?;
             }
             let chunk = match self.reader.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                other => other.with_context(|| cannot_read(&self.file))?,
+                other => other.with_context(|| cannot_read(self.flag, &self.file))?,
             };
             self.ended = chunk.is_empty();
             let skipped = usize::from(self.after_cr && chunk.first() == Some(&b'\n'));
@@ -191,6 +208,6 @@ fn is_empty_or_a_rule(text: &str) -> bool {
     marks().all(|mark| "-=+:`".contains(mark)) && marks().count() != 1
 }
 
-fn cannot_read(name: &str) -> String {
-    format!("--batch: cannot read {name}")
+fn cannot_read(flag: &str, name: &str) -> String {
+    format!("{flag}: cannot read {name}")
 }

@@ -8,9 +8,12 @@
 
 mod cells;
 mod comment;
+pub mod definitions;
+mod formula;
 mod header;
 mod headerless;
 mod lines;
+mod names;
 mod purpose;
 mod question;
 pub mod rolls;
@@ -26,8 +29,9 @@ use super::request::{Expectation, Question, QuestionFile};
 use super::stderr::{Bar, Refusal, Status, excerpt, status};
 use header::Contents;
 use lines::{Lines, Listener};
+use names::RollReader;
 use purpose::Purpose;
-use row::{KnownDice, SheetRow};
+use row::SheetRow;
 use sheet::Sheet;
 
 pub fn run(file: &QuestionFile, out: Stdout) -> Result<Status> {
@@ -72,10 +76,10 @@ struct Answerer<'a> {
 
 impl Answerer<'_> {
     fn answer_all(&mut self, lines: Lines) -> Result<()> {
-        let mut sheet = Sheet::new(lines, Contents::Questions, self)?;
+        let mut sheet = Sheet::new(lines, Contents::Questions, &self.file.definitions, self)?;
         self.has_checks = sheet.header.position(Purpose::Expect).is_some();
         let (mut unreported, mut is_empty) = (Vec::from_iter(0..sheet.header.names.len()), true);
-        let mut latest = KnownDice::default();
+        let mut reader = RollReader::new(&self.file.definitions, true);
         while let Some(row) = sheet.next_row(self)? {
             is_empty = false;
             if self.is_pipe_closed && row.cell(Purpose::Expect).is_none() {
@@ -85,7 +89,7 @@ impl Answerer<'_> {
                 let message = "standard output was closed with checks still to run; to keep only their status, redirect it to /dev/null";
                 return Err(Refusal { status: Status::Io, message: message.into() }.at(row.line).into());
             }
-            let request = question::request(&row, self.file, &mut latest)?;
+            let request = question::request(&row, self.file, &mut reader)?;
             for position in unreported.extract_if(.., |position| row.ignores(*position)) {
                 let name = excerpt(row.header.names.get(position));
                 self.notice(format!("{}: ignoring column {}, '{name}'", row.line, position + 1));

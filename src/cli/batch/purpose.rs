@@ -17,6 +17,8 @@ pub enum Purpose {
     Text,
 }
 
+use std::collections::BTreeSet;
+
 use dice_sum::plain_twin;
 
 use Purpose::{AtLeast, AtMost, Dice, Expect, Faces, Modulus, Target, Text, Unit};
@@ -50,13 +52,8 @@ impl Purpose {
         Self::ALL.into_iter().find(|purpose| purpose.names().iter().any(|known| is_same_name(known, name)))
     }
 
-    /// Whether `name` is one edit from a name of this column, or is one but for bytes that did not decode.
     pub fn is_misspelt_as(self, name: &str) -> bool {
-        let given = key(name);
-        self.names().iter().map(|known| key(known)).any(|known| {
-            (known.len() >= SHORTEST_GUARDED_NAME && strsim::osa_distance(&known, &given) == 1)
-                || (known != given && known == given.replace(char::REPLACEMENT_CHARACTER, ""))
-        })
+        self.names().iter().any(|known| is_one_edit_from(known, name))
     }
 
     /// The purpose that a name such as `die size` suggests. It may as well mean something else, so it is
@@ -76,6 +73,26 @@ impl Purpose {
             _ => None,
         }
     }
+}
+
+/// Whether `name` is one edit from `known`, or is the same but for bytes that did not decode.
+fn is_one_edit_from(known: &str, name: &str) -> bool {
+    let (known, given) = (key(known), key(name));
+    (known.len() >= SHORTEST_GUARDED_NAME && strsim::osa_distance(&known, &given) == 1)
+        || (known != given && known == given.replace(char::REPLACEMENT_CHARACTER, ""))
+}
+
+/// Whether `column` is a likely typo of a user's `name`. In a short name, only a letter that is swapped, doubled
+/// or not doubled counts. Names that differ by a number, as `bonus2` does, are meant to differ.
+pub fn is_misspelling(name: &str, column: &str) -> bool {
+    let (name, column) = (key(name), key(column));
+    let letters = |word: &str| BTreeSet::from_iter(word.chars());
+    let has_same_letters =
+        name.len() > 2 && letters(&name) == letters(&column) && strsim::osa_distance(&name, &column) == 1;
+    let stem = |word: &str| word.replace(char::is_numeric, "");
+    let is_undecoded = column.contains(char::REPLACEMENT_CHARACTER)
+        && strsim::levenshtein(&name, &column) <= column.matches(char::REPLACEMENT_CHARACTER).count();
+    (is_one_edit_from(&name, &column) || has_same_letters || is_undecoded) && stem(&name) != stem(&column)
 }
 
 pub fn is_same_name(left: &str, right: &str) -> bool {

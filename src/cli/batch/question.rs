@@ -6,18 +6,17 @@ use std::rc::Rc;
 use clap::ValueEnum;
 use dice_sum::Dice;
 
+use super::names::RollReader;
 use super::purpose::{Purpose, is_same_name};
-use super::row::{self, KnownDice, SheetRow};
+use super::row::{self, SheetRow};
 use crate::cli::request::{
-    self, AnswerKind, AskedEvent, DEFAULT_FACES, Expectation, Lineup, Question, QuestionFile, Request, Unit,
-    expression, number,
+    self, AnswerKind, AskedEvent, DEFAULT_FACES, Expectation, Layout, Lineup, Question, QuestionFile,
+    Request, Unit, expression, number,
 };
 use crate::cli::stderr::{Refusal, excerpt};
 
-/// `latest` holds the dice of the row before, and no more, as dice may keep large tables.
-pub fn request(row: &SheetRow, file: &QuestionFile, latest: &mut KnownDice) -> Result<Request, Refusal> {
-    latest.retain(|text, _| row.cell(Purpose::Dice) == Some(text));
-    let (unit, dice) = (unit(row, file)?, dice(row, file, latest)?);
+pub fn request(row: &SheetRow, file: &QuestionFile, reader: &mut RollReader) -> Result<Request, Refusal> {
+    let (unit, dice) = (unit(row, file)?, dice(row, file, reader)?);
     let unit = unit.unwrap_or(if dice.has_counts() { Unit::Count } else { Unit::Probability });
     row.refuse_lookalike(|purpose| match purpose {
         Purpose::Modulus => file.modulus.is_none() && unit.is_whole(),
@@ -41,7 +40,14 @@ pub fn request(row: &SheetRow, file: &QuestionFile, latest: &mut KnownDice) -> R
         lineup.rolls[0].expectation =
             Some(Rc::new(expected.map_err(|refusal| refusal.at(row.place_of(Purpose::Expect)))?));
     }
-    Ok(Request { lineup, question, units: vec![unit], modulus, settings: file.settings })
+    Ok(Request {
+        lineup,
+        question,
+        units: vec![unit],
+        modulus,
+        settings: file.settings,
+        layout: Layout::default(),
+    })
 }
 
 /// The row's unit; none if neither the row nor a flag names one.
@@ -63,9 +69,15 @@ fn unit(row: &SheetRow, file: &QuestionFile) -> Result<Option<Unit>, Refusal> {
     })
 }
 
-fn dice(row: &SheetRow, file: &QuestionFile, known: &mut KnownDice) -> Result<Dice, Refusal> {
-    if let Some(text) = row.cell(Purpose::Dice).filter(|text| expression::mentions_dice(text)) {
-        let dice = expression::refuse_constant(text, row.parse(text, &[], known)?)
+fn dice(row: &SheetRow, file: &QuestionFile, reader: &mut RollReader) -> Result<Dice, Refusal> {
+    let has_names = |text: &str| {
+        expression::has_a_word(text) && row.cell(Purpose::Faces).is_none() && number::dice(text).is_err()
+    };
+    if let Some(text) =
+        row.cell(Purpose::Dice).filter(|text| expression::mentions_dice(text) || has_names(text))
+    {
+        let dice = reader.parse(row, text, &[]).map_err(|fault| fault.refusal)?;
+        let dice = expression::refuse_constant(text, dice)
             .map_err(|refusal| refusal.at(row.place_of(Purpose::Dice)))?;
         return row.refuse_faces().map(|()| dice);
     }

@@ -1,31 +1,23 @@
-//! Reads a row's cells by their purposes, and its dice with the names that other columns give them.
+//! Reads a row's cells by their purposes.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 
 use clap::ValueEnum;
-use dice_sum::{Dice, Error, plain_twin};
-use rustc_hash::FxHashMap;
 
 use super::cells::RowCells;
 use super::header::Header;
 use super::lines::{Line, encoding_advice};
-use super::purpose::{Purpose, key};
+use super::purpose::Purpose;
 use crate::cli::request::number::{self, NumberError};
-use crate::cli::request::{Commented, Given, KeyedDice, Unit, expression, has_a_die};
+use crate::cli::request::{Unit, has_a_die};
 use crate::cli::stderr::{Refusal, excerpt};
-
-/// The most names that a roll may take from columns, which is the notation's limit on names.
-const MOST_NAMES: usize = 64;
-
-/// The dice of earlier rows, by their expression. Rows that repeat one share its trees and tables.
-pub type KnownDice = FxHashMap<String, Dice>;
 
 pub struct SheetRow<'a> {
     pub header: &'a Header,
     pub line: Line,
     pub cells: RowCells,
-    /// The words of the dice that are also the names of columns, with the positions of those.
-    mentioned: BTreeMap<String, &'a [usize]>,
+    /// The columns that have given a name of the roll its value.
+    pub read_as_names: RefCell<Vec<usize>>,
 }
 
 impl<'a> SheetRow<'a> {
@@ -48,17 +40,7 @@ impl<'a> SheetRow<'a> {
     }
 
     pub fn new(header: &'a Header, line: Line, cells: RowCells) -> Self {
-        let mut row = Self { header, line, cells, mentioned: BTreeMap::new() };
-        if let Some(dice) = row.cell(Purpose::Dice).filter(|_| !header.by_name.is_empty()) {
-            let text = lower_case(Commented::of(dice).expression);
-            let words = text
-                .split(|next| !continues_a_word(next))
-                .filter(|word| word.starts_with(char::is_alphabetic));
-            let named = words
-                .filter_map(|word| header.by_name.get(&key(word)).map(|columns| (word.into(), &columns[..])));
-            row.mentioned = named.collect();
-        }
-        row
+        Self { header, line, cells, read_as_names: RefCell::default() }
     }
 
     /// None if the column is missing or the cell is empty.
@@ -98,7 +80,7 @@ impl<'a> SheetRow<'a> {
     pub fn ignores(&self, position: usize) -> bool {
         self.header.purposes[position].is_none()
             && !self.cells.get(position).is_empty()
-            && !self.mentioned.values().any(|columns| columns.contains(&position))
+            && !self.read_as_names.borrow().contains(&position)
     }
 
     /// Refuses an ignored cell whose name and value both suggest a purpose that the row `lacks`.
@@ -118,58 +100,6 @@ impl<'a> SheetRow<'a> {
         Ok(())
     }
 
-    /// Parses `expression`, the row's dice. Its names take their values from `scanned`, or else from columns.
-    pub fn parse(&self, expression: &str, scanned: &[Given], known: &mut KnownDice) -> Result<Dice, Refusal> {
-        if !(scanned.is_empty() && self.mentioned.is_empty()) {
-            return self.parse_afresh(expression, scanned);
-        } else if let Some(dice) = known.get(expression) {
-            return Ok(dice.clone());
-        }
-        self.parse_afresh(expression, &[]).inspect(|dice| _ = known.insert(expression.into(), dice.clone()))
-    }
-
-    fn parse_afresh(&self, expression: &str, scanned: &[Given]) -> Result<Dice, Refusal> {
-        if self.mentioned.len() > MOST_NAMES {
-            return Err(self.bad(Purpose::Dice, "a roll can take at most 64 names from columns"));
-        } else if self.mentioned.contains_key("df") && self.value("df").is_ok() {
-            let message = "dF is a Fudge die, but also a column; write 1dF for the die, or rename the column";
-            return Err(self.bad(Purpose::Dice, message));
-        }
-        let is_free = |name: &&String| !scanned.iter().any(|given| given.0.to_lowercase() == **name);
-        let from_columns =
-            self.mentioned.keys().filter(is_free).filter_map(|name| Some((&**name, self.value(name).ok()?)));
-        let given: Vec<Given> = scanned.iter().copied().chain(from_columns).collect();
-        Dice::parse_with(expression, &given).map_err(|error| {
-            // A bad cell matters only if its name is what the parser missed. The word may be a label.
-            let at_fault = word_at(expression, &error)
-                .filter(|word| self.mentioned.contains_key(word) && is_free(&word));
-            at_fault.and_then(|name| self.value(&name).err()).unwrap_or_else(|| {
-                let refusal = expression::refusal(expression, error);
-                let title = (!scanned.is_empty()).then(|| excerpt(&KeyedDice::title(None, scanned)));
-                title.into_iter().fold(refusal, Refusal::at).at(self.place_of(Purpose::Dice))
-            })
-        })
-    }
-
-    /// The whole number in the column called `name`, which the dice mention.
-    fn value(&self, name: &str) -> Result<i64, Refusal> {
-        let columns = self.mentioned[name];
-        let position = columns[columns.len() - 1];
-        let cell = self.cells.get(position);
-        let fault = match (self.header.purposes[position], number::constant(cell)) {
-            (Some(purpose), _) => {
-                format!("that names the {} column; rename it in the header and in the dice", purpose.name())
-            }
-            _ if columns.len() > 1 => "two columns have that name; rename one".into(),
-            (_, Ok(value)) => return Ok(value),
-            _ if cell.is_empty() => "its cell is empty; give a whole number, such as 0".into(),
-            (_, Err(error)) => {
-                format!("its cell holds '{}': {error}", excerpt(decoded(&self.line, &self.cells, position)?))
-            }
-        };
-        Err(self.line.refuse_cell(position, format_args!("the dice use {}, but {fault}", excerpt(name))))
-    }
-
     /// Refuses a filled `faces` cell, in a row whose dice are an expression.
     pub fn refuse_faces(&self) -> Result<(), Refusal> {
         let Some(faces) = self.cell(Purpose::Faces).map(excerpt) else { return Ok(()) };
@@ -186,23 +116,6 @@ pub fn decoded<'a>(line: &Line, cells: &'a RowCells, position: usize) -> Result<
     let refuse =
         |advice| line.refuse_cell(position, format_args!("'{}' did not decode{advice}", excerpt(cell)));
     encoding_advice(cell).map(refuse).map_or(Ok(cell), Err)
-}
-
-/// The whole word at which `error` points, unless it is called as a function.
-fn word_at(expression: &str, error: &Error) -> Option<String> {
-    let Error::Notation { position, .. } = *error else { return None };
-    let text = lower_case(expression);
-    let (before, rest) = text.split_at(text.char_indices().nth(position)?.0);
-    let (word, after) = rest.split_at(rest.find(|next| !continues_a_word(next)).unwrap_or(rest.len()));
-    (!before.ends_with(continues_a_word) && !after.starts_with('(')).then(|| word.into())
-}
-
-fn continues_a_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-fn lower_case(text: &str) -> String {
-    text.chars().map(plain_twin).flat_map(|letter| letter.to_lowercase().next()).collect()
 }
 
 pub fn unit(cell: &str) -> Option<Unit> {

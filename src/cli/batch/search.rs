@@ -4,7 +4,7 @@
 //! answered. A row that could as well be a title is the header only if no better one follows.
 
 use anyhow::Result;
-use dice_sum::Dice;
+use dice_sum::{Definitions, Dice};
 
 use super::cells::{RowCells, Separator};
 use super::header::{Contents, Header, HeaderKind};
@@ -28,8 +28,13 @@ pub struct Preamble {
     pub rows: Vec<Line>,
 }
 
-pub fn find_header(lines: &mut Lines, contents: Contents, listener: &mut impl Listener) -> Result<Preamble> {
-    let has_questions = contents == Contents::Questions;
+pub fn find_header(
+    lines: &mut Lines,
+    contents: Contents,
+    definitions: &Definitions,
+    listener: &mut impl Listener,
+) -> Result<Preamble> {
+    let has_questions = contents.has_questions();
     let (mut rows, mut candidates, mut bytes) = (Vec::new(), Vec::new(), 0);
     let (mut question, mut checked_comments) = (None, Ok(()));
     while rows.len() <= MAX_ROLLS
@@ -49,7 +54,7 @@ pub fn find_header(lines: &mut Lines, contents: Contents, listener: &mut impl Li
             continue;
         } else if (is_comment && comment::is_spaced(&line.text)) || cells().is_aside() {
             continue;
-        } else if has_questions && headerless::first_bad_cell(&cells()).is_none() {
+        } else if has_questions && headerless::first_bad_cell(&cells(), definitions).is_none() {
             question = Some((cells(), line));
             break;
         }
@@ -67,10 +72,11 @@ pub fn find_header(lines: &mut Lines, contents: Contents, listener: &mut impl Li
         return Ok(Preamble { titles: Vec::new(), header, rows });
     }
     checked_comments?;
-    headerless::refuse_titles(&rows, lines.declared).map_err(|refusal| with_advice(refusal, &rows))?;
+    headerless::refuse_titles(&rows, lines.declared, definitions)
+        .map_err(|refusal| with_advice(refusal, &rows))?;
     let (cells, line) = question.ok_or_else(|| no_question(lines))?;
     if lines.declared.is_none() {
-        headerless::refuse_two_readings(&line, &cells)?;
+        headerless::refuse_two_readings(&line, &cells, definitions)?;
     }
     let header = Header::absent(cells.separator, headerless::columns(&cells));
     Ok(Preamble { titles: Vec::new(), header, rows: vec![line] })
@@ -105,7 +111,7 @@ fn as_header(
         Header::read(RowCells::of(comment::uncommented(&line.text), declared), HeaderKind::Comment, contents);
     match (commented.filter(|header| header.names.len() > 1), numbered) {
         // If the # of `#<tab>d<tab>t` is a column, each row has a cell too many, as a target is never empty.
-        (Some(header), Some(_)) if contents == Contents::Questions => {
+        (Some(header), Some(_)) if contents.has_questions() => {
             let message =
                 "this # could start a comment or name a column; remove it, or give the column a name";
             let is_safe = header.purposes.last() == Some(&Some(Purpose::Target));
@@ -149,13 +155,18 @@ fn accept(
     Ok(Preamble { titles, header, rows: Vec::new() })
 }
 
-/// Refuses a file of rolls without a header if `--column` was given, or if its rows clearly form a table.
+/// Refuses a file of rolls without a header if `--column` or a formula was given, or if its rows clearly form a table.
 fn refuse_a_table(rows: &[Line], lines: &Lines, contents: Contents) -> Result<(), Refusal> {
     let split = |row: &Line| RowCells::of(&row.text, lines.declared);
     let shown: Vec<&Line> = rows.iter().filter(|row| !row.text.starts_with("# ")).collect();
     let names = shown.iter().take_while(|row| !has_a_die(&row.text)).position(|row| split(row).has_columns());
-    let names = names.filter(|&names| shown.get(names + 1).is_some_and(|row| split(row).has_columns()));
+    let mut names = names.filter(|&names| shown.get(names + 1).is_some_and(|row| split(row).has_columns()));
     let mut message = match contents.column() {
+        _ if let Contents::Values(formula) = contents => {
+            let (message, closest) = formula.missing(shown.iter().map(|row| split(row)));
+            names = closest.or(names);
+            message
+        }
         Some(column) => format!("no header has a column named '{}'", excerpt(column)),
         None if names.is_some() => "no column is named dice or expression; name one with --column".into(),
         None => return Ok(()),

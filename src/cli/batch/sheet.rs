@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use anyhow::Result;
+use dice_sum::Definitions;
 
 use super::cells::RowCells;
 use super::header::{Contents, Header, HeaderKind, SECOND_HEADER};
@@ -25,8 +26,14 @@ pub struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(mut lines: Lines, contents: Contents<'a>, listener: &mut impl Listener) -> Result<Self> {
-        let Preamble { titles, header, rows } = search::find_header(&mut lines, contents, listener)?;
+    pub fn new(
+        mut lines: Lines,
+        contents: Contents<'a>,
+        definitions: &Definitions,
+        listener: &mut impl Listener,
+    ) -> Result<Self> {
+        let Preamble { titles, header, rows } =
+            search::find_header(&mut lines, contents, definitions, listener)?;
         let mut sheet = Self { lines, header, contents, ahead: rows.into(), titles: HashSet::new() };
         for title in titles.into_iter().filter(|title| !comment::starts_with_hash(&title.text, None)) {
             if sheet.is_misplaced_row(&title.text) {
@@ -35,7 +42,7 @@ impl<'a> Sheet<'a> {
                 listener.bad_row(title.refuse(message))?;
                 continue;
             }
-            let may_be_a_roll = sheet.contents != Contents::Questions && search::is_dice(&title.text);
+            let may_be_a_roll = !sheet.contents.has_questions() && search::is_dice(&title.text);
             if may_be_a_roll || sheet.looks_like_a_row(&title.text) {
                 let shown = excerpt(&title.text);
                 listener
@@ -59,7 +66,7 @@ impl<'a> Sheet<'a> {
                 continue;
             }
             let cells = self.split(&line.text);
-            if self.header.kind == HeaderKind::Absent && self.contents == Contents::Questions {
+            if self.header.kind == HeaderKind::Absent && self.contents.has_questions() {
                 self.header.purposes.splice(.., headerless::columns(&cells).iter().copied().map(Some));
             }
             let is_title_again = self.titles.contains(&line.text) && !self.looks_like_a_row(&line.text);
@@ -80,7 +87,7 @@ impl<'a> Sheet<'a> {
 
     /// Whether `line` repeats the header. A different header is refused.
     fn is_header_again(&self, line: &Line, cells: &RowCells) -> Result<bool, Refusal> {
-        let dice = self.cell(cells, Purpose::Dice);
+        let dice = self.dice(cells);
         let is_named = self.contents.column().is_some_and(|column| is_same_name(column, dice));
         // This rules out most rows quickly. It also lets a roll be called "Dice".
         if !is_named && (has_digit(dice) || has_a_die(dice)) {
@@ -91,7 +98,7 @@ impl<'a> Sheet<'a> {
             Some(again) if self.header.kind != HeaderKind::Absent && again.has_same_columns(&self.header) => {
                 Ok(true)
             }
-            Some(_) if self.contents != Contents::Questions && is_blank(dice) => Ok(false),
+            Some(_) if !self.contents.has_questions() && is_blank(dice) => Ok(false),
             Some(_) => Err(line.refuse(SECOND_HEADER)),
         }
     }
@@ -121,13 +128,23 @@ impl<'a> Sheet<'a> {
         self.header.position(purpose).map_or("", |position| cells.get(position))
     }
 
+    /// The cell of dice. For a formula, it is the value that looks most like one.
+    fn dice<'c>(&self, cells: &'c RowCells) -> &'c str {
+        let Contents::Values(formula) = self.contents else { return self.cell(cells, Purpose::Dice) };
+        let values = cells.iter().zip(self.header.names.iter()).filter(|(_, name)| formula.can_use(name));
+        values
+            .map(|(cell, _)| cell)
+            .max_by_key(|cell| (has_digit(cell) && has_a_die(cell), has_digit(cell), !is_blank(cell)))
+            .unwrap_or_default()
+    }
+
     /// Whether `text` looks like a question or a roll, once its quotes are removed.
     fn looks_like_a_row(&self, text: &str) -> bool {
         let cells = self.split(&text.replace('"', ""));
         let is_number = |purpose| number::sum(self.cell(&cells, purpose)).is_ok();
-        let dice = self.cell(&cells, Purpose::Dice);
-        (is_number(Purpose::Dice) || (has_a_die(dice) && (!dice.contains(' ') || search::is_dice(dice))))
-            && (self.contents != Contents::Questions || Purpose::SUMS.into_iter().any(is_number))
+        let dice = self.dice(&cells);
+        (number::sum(dice).is_ok() || (has_a_die(dice) && (!dice.contains(' ') || search::is_dice(dice))))
+            && (!self.contents.has_questions() || Purpose::SUMS.into_iter().any(is_number))
     }
 
     /// Whether a line above the header is a row, as in a file that was sorted. `d20` and `Year,2024` are more
@@ -136,8 +153,8 @@ impl<'a> Sheet<'a> {
         let cells = self.split(text);
         self.looks_like_a_row(text)
             && cells.len() >= self.header.names.len().min(2)
-            && (self.contents == Contents::Questions
-                || has_a_die(self.cell(&cells, Purpose::Dice))
+            && (self.contents.has_questions()
+                || has_a_die(self.dice(&cells))
                 || has_digit(self.cell(&cells, Purpose::Expect)))
     }
 }

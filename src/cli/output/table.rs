@@ -68,6 +68,8 @@ pub enum TableKind {
     OneRow,
     /// One row for each roll, whose cells need their names beside them, as in `--stats`.
     Properties,
+    /// A row for each combination of keys, under a header in every format.
+    Grid,
     Rows,
 }
 

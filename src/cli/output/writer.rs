@@ -28,7 +28,7 @@ pub struct Writer {
 impl Writer {
     pub fn new(format: Format, table: &TableSchema, mut out: Stdout) -> Self {
         let (template, buffered) = (format.template(table), Buffered::new(format, table));
-        append(out.buffer(), &template.head);
+        append(out.buffer(), if buffered.is_none() { &template.head } else { "" });
         let (keys, key_text) = Default::default();
         Self { template, out, buffered, keys, key_text, has_rows: false, flushed: Instant::now() }
     }

@@ -1,48 +1,77 @@
 //! Reads a dice expression, and shows a refusal with a caret and suggestions to paste.
 
-use dice_sum::{Dice, Error, plain_twin};
+use dice_sum::{Definitions, Dice, Error, plain_twin};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Given, number};
-use crate::cli::stderr::{Refusal, escaped, for_shell};
+use super::{Given, number, scan};
+use crate::cli::stderr::{Refusal, Status, escaped, excerpt, for_shell};
 
 /// The number of characters shown on each side of the caret.
 const CONTEXT: usize = 36;
 /// A suggestion longer than this is no help.
 const LONGEST_SUGGESTION: usize = 200;
 
-pub fn parse(text: &str, given: &[Given]) -> Result<Dice, Refusal> {
-    let parsed = if given.is_empty() { text.parse() } else { Dice::parse_with(text, given) };
-    refuse_constant(text, parsed.map_err(|error| refusal(text, error))?)
+pub fn parse(text: &str, definitions: &Definitions, given: &[Given]) -> Result<Dice, Refusal> {
+    let dice =
+        definitions.parse(text, |name| scan::value_of(given, name)).map_err(|error| refusal(text, error))?;
+    refuse_constant(text, dice)
 }
 
 pub fn refuse_constant(text: &str, dice: Dice) -> Result<Dice, Refusal> {
-    let refusal = || Refusal::bad_input(format!("there are no dice here\n{}", with_caret(text, 0)));
+    let remedy = if has_a_word(text) {
+        "a name that gives the number of dice goes in brackets, as in (n)d6"
+    } else {
+        "three six-sided dice are written 3d6"
+    };
+    let refusal = || Refusal::bad_input(format!("there are no dice here; {remedy}\n{}", with_caret(text, 0)));
     if dice.is_constant() { Err(refusal()) } else { Ok(dice) }
 }
 
-/// Formats the `error` in `text`, with a caret and suggestions.
+/// Formats the `error` in `text`, or in a definition that it uses, with a caret and suggestions.
 pub fn refusal(text: &str, error: Error) -> Refusal {
     match error {
         Error::Notation { position, reason, suggestions, .. } => {
-            let short = suggestions.iter().filter(|text| text.len() <= LONGEST_SUGGESTION);
-            let pasteable = short.map(|text| as_argument(text));
-            let remedies: Vec<String> = pasteable.collect();
-            let lead = if remedies.is_empty() { "" } else { "\n  try " };
             let reason = reason + &flag_for_total(text, position, &suggestions).unwrap_or_default();
-            let (shown, remedies) = (with_caret(text, position), remedies.join(" or "));
-            Refusal::bad_input(format!("{reason}\n{shown}{lead}{remedies}"))
+            shown(&reason, text, position, &suggestions, as_argument)
+        }
+        Error::InDefinition { origin, line, text, error, .. } => {
+            let place = |column| {
+                line.map_or_else(|| excerpt(&origin), |line| format!("{origin}:{line}:{}", column + 1))
+            };
+            match *error {
+                Error::Notation { position, reason, suggestions, .. } => {
+                    shown(&reason, &text, position, &suggestions, escaped).at(place(position))
+                }
+                Error::Undecided { position: Some(position), .. } => Refusal {
+                    status: Status::PastLimit,
+                    ..shown(&error.to_string(), &text, position, &[], escaped).at(place(position))
+                },
+                other => other.into(),
+            }
         }
         other => other.into(),
     }
 }
 
+fn shown(
+    reason: &str,
+    text: &str,
+    position: usize,
+    suggestions: &[String],
+    quoted: fn(&str) -> String,
+) -> Refusal {
+    let short = suggestions.iter().filter(|text| text.len() <= LONGEST_SUGGESTION);
+    let remedies = Vec::from_iter(short.map(|text| quoted(text))).join(" or ");
+    let lead = if remedies.is_empty() { "" } else { "\n  try " };
+    Refusal::bad_input(format!("{reason}\n{}{lead}{remedies}", with_caret(text, position)))
+}
+
 /// As [`parse`], but bare numbers such as `30 30 500` are refused with the flags that they need.
-pub fn parse_argument(text: &str, given: &[Given]) -> Result<Dice, Refusal> {
+pub fn parse_argument(text: &str, definitions: &Definitions, given: &[Given]) -> Result<Dice, Refusal> {
     const FLAGS: [&str; 4] = ["-d", "-f", "-t", "-m"];
     let words: Vec<&str> = text.split_whitespace().collect();
     if !(1..=FLAGS.len()).contains(&words.len()) || words.iter().any(|word| number::sum(word).is_err()) {
-        return parse(text, given);
+        return parse(text, definitions, given);
     }
     let flagged: Vec<String> =
         FLAGS.iter().zip(words).map(|(flag, word)| format!("{flag} {}", for_shell(word))).collect();
@@ -53,6 +82,16 @@ pub fn parse_argument(text: &str, given: &[Given]) -> Result<Dice, Refusal> {
 /// Whether `text` is meant as an expression rather than a number.
 pub fn mentions_dice(text: &str) -> bool {
     text.chars().any(|character| plain_twin(character) == 'd')
+}
+
+/// The words of `text` that start with a letter, and so may be names.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|next: char| !next.is_alphanumeric() && next != '_')
+        .filter(|word| word.starts_with(char::is_alphabetic))
+}
+
+pub fn has_a_word(text: &str) -> bool {
+    words(text).next().is_some()
 }
 
 /// Suggests a flag for `5d10>=8`, if one reading of it compares the total with a number.

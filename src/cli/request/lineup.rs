@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use dice_sum::Dice;
+use dice_sum::{Definitions, Dice};
 
 use super::roll_word::{Commented, has_a_die, refuse_brace_expansion};
 use super::{Expectation, Given, Scan, expression, scan};
@@ -36,26 +36,47 @@ impl Lineup {
 
     /// Reads `words` as one expression if they make one, or else as one expression each. Every expression
     /// gives a roll for each combination of the values in `scans`.
-    pub fn of_words(words: &[String], scans: &[Scan]) -> Result<Self, Refusal> {
+    pub fn of_words(words: &[String], files: Option<&Definitions>, scans: &[Scan]) -> Result<Self, Refusal> {
+        let none = Definitions::default();
+        let definitions = files.unwrap_or(&none);
         let apart: Vec<Commented> = words.iter().map(|word| Commented::of(word)).collect();
         let joined = Commented {
             expression: &apart.iter().map(|word| word.expression).collect::<Vec<_>>().join(" "),
             comment: apart.iter().find_map(|word| word.comment),
         };
-        let could_be_several = apart.len() > 1 && apart.iter().all(|word| has_a_die(word.expression));
-        match expression::parse_argument(joined.expression, &scan::combination(scans, 0)) {
+        let is_a_roll =
+            |text: &str| has_a_die(text) || (files.is_some() && text.starts_with(char::is_alphabetic));
+        let could_be_several = apart.len() > 1 && apart.iter().all(|word| is_a_roll(word.expression));
+        let parse = |text: &str, given: &[Given]| expression::parse(text, definitions, given);
+        match expression::parse_argument(joined.expression, definitions, &scan::combination(scans, 0)) {
             Err(refusal) if refusal.status == Status::BadInput && could_be_several => {
                 refuse_brace_expansion(words)?;
-                Self::of_expressions(&apart, scans)
+                Self::of_expressions(&apart, scans, parse)
             }
             dice if scans.is_empty() => {
                 Ok(Self { subject: Some(printable(joined.name())), ..Self::alone(dice?) })
             }
-            _ => Self::of_expressions(&[joined], scans),
+            _ => Self::of_expressions(&[joined], scans, parse),
         }
     }
 
-    fn of_expressions(expressions: &[Commented], scans: &[Scan]) -> Result<Self, Refusal> {
+    /// The rolls of the expression with which the last file ends. They are called `name`.
+    pub fn of_ending(name: &str, definitions: &Definitions, scans: &[Scan]) -> Result<Self, Refusal> {
+        Self::of_expressions(&[Commented { expression: "", comment: Some(name) }], scans, |_, given| {
+            let missing = "no dice were named; give an expression, or end the last --file with one, without a semicolon";
+            match definitions.parse_ending(|name| scan::value_of(given, name)) {
+                Some(Err(error)) => Err(expression::refusal("", error)),
+                Some(Ok(dice)) if !dice.is_constant() => Ok(dice),
+                _ => Err(Refusal::bad_input(missing)),
+            }
+        })
+    }
+
+    fn of_expressions(
+        expressions: &[Commented],
+        scans: &[Scan],
+        parse: impl Fn(&str, &[Given]) -> Result<Dice, Refusal>,
+    ) -> Result<Self, Refusal> {
         let combinations = scan::combinations(scans);
         if combinations.saturating_mul(expressions.len()) > scan::MAX_ROLLS {
             return Err(Refusal::bad_input(scan::TOO_MANY));
@@ -66,8 +87,10 @@ impl Lineup {
             for position in 0..combinations {
                 let name = are_several.then(|| written.name());
                 let given = scan::combination(scans, position);
-                let dice = expression::parse(written.expression, &given)
-                    .map_err(|refusal| refusal.at(excerpt(&KeyedDice::title(name, &given))))?;
+                let title =
+                    || Some(excerpt(&KeyedDice::title(name, &given))).filter(|title| !title.is_empty());
+                let dice = parse(written.expression, &given)
+                    .map_err(|refusal| title().into_iter().fold(refusal, Refusal::at))?;
                 rolls.push(KeyedDice::new(dice, name, &given));
             }
         }

@@ -14,7 +14,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use dice_sum::{
-    Answer, Budget, Cumulative, Dice, Error, Form, LandOn, Method, Modulus, Moment, Planned, Query, Ratio,
+    Answer, Budget, Cumulative, Definitions, Dice, Error, Form, LandOn, Method, Modulus, Moment, Planned,
+    Query, Ratio,
 };
 use encoding_rs::Encoding;
 
@@ -32,7 +33,7 @@ pub const DEFAULT_FACES: u64 = 6;
 pub enum Invocation {
     Flags(Box<Request>),
     Batch(QuestionFile),
-    Rolls(RollFile, Box<Inquiry>),
+    Rolls(Box<RollFile>, Box<Inquiry>),
 }
 
 /// A question from the flags, before it is known which rolls it is about.
@@ -44,17 +45,33 @@ pub struct Inquiry {
     /// The text of `--expect`, whose meaning depends on the unit.
     pub expect: Option<String>,
     pub settings: Settings,
+    pub layout: Layout,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub across: Option<Across>,
+    /// The printable heading of a chart or a picture.
+    pub title: Option<String>,
+}
+
+/// The `--for` whose values are the columns of a grid.
+pub struct Across {
+    pub scan: Scan,
+    /// How many `--for` follow it, and the number of their combinations.
+    pub later_scans: usize,
+    pub run: usize,
 }
 
 impl Inquiry {
     /// Makes the request for these rolls, which decide the default unit.
     pub fn about(self, lineup: Lineup) -> Result<Request, Refusal> {
-        let Self { question, mut units, modulus, expect, settings } = self;
+        let Self { question, mut units, modulus, expect, settings, layout } = self;
         if units.is_empty() {
             let lacks_counts = lineup.rolls.iter().any(|roll| !roll.dice.has_counts());
             units.push(if lacks_counts && modulus.is_none() { Unit::Probability } else { Unit::Count });
         }
-        let mut request = Request { lineup, question, units, modulus, settings };
+        let mut request = Request { lineup, question, units, modulus, settings, layout };
         if let Some(text) = expect {
             let expected =
                 Expectation::parse(&text, request.answer_kind()).map_err(|refusal| refusal.at("--expect"))?;
@@ -72,6 +89,7 @@ pub struct Request {
     pub units: Vec<Unit>,
     pub modulus: Option<Modulus>,
     pub settings: Settings,
+    pub layout: Layout,
 }
 
 impl Request {
@@ -82,8 +100,17 @@ impl Request {
 
     /// Makes a writer for a table that has the rolls' keys and then `columns`.
     pub fn writer(&self, kind: TableKind, columns: Vec<Column>, out: Stdout) -> Result<Writer, Refusal> {
-        let keys = &self.lineup.keys;
-        let table = TableSchema { kind, keys: keys.len(), columns: [keys.clone(), columns].concat() };
+        self.writer_with_keys(kind, &self.lineup.keys, columns, out)
+    }
+
+    pub fn writer_with_keys(
+        &self,
+        kind: TableKind,
+        keys: &[Column],
+        columns: Vec<Column>,
+        out: Stdout,
+    ) -> Result<Writer, Refusal> {
+        let table = TableSchema { kind, keys: keys.len(), columns: [keys, &columns].concat() };
         let names: Vec<String> = table.columns.iter().map(|column| column.name.to_lowercase()).collect();
         if let Some(key) = (0..keys.len()).find(|&key| names[key + 1..].contains(&names[key])) {
             return Err(Refusal::bad_input(format!(
@@ -165,11 +192,14 @@ pub struct InputFile {
     pub path: PathBuf,
     /// The value of `--encoding`.
     pub encoding: Option<&'static Encoding>,
+    /// The flag that names it.
+    pub flag: &'static str,
 }
 
 /// A file of questions, and the defaults for its empty cells.
 pub struct QuestionFile {
     pub source: InputFile,
+    pub definitions: Definitions,
     pub faces: Option<u64>,
     pub modulus: Option<Modulus>,
     pub unit: Option<Unit>,
@@ -179,6 +209,12 @@ pub struct QuestionFile {
 /// A file of rolls, and how to read them.
 pub struct RollFile {
     pub source: InputFile,
+    pub definitions: Definitions,
+    pub has_files: bool,
+    /// The roll of every row, if the command line gives one.
+    pub formula: Option<String>,
+    /// Whether a unit stands in for the question, which only a condition allows.
+    pub needs_conditions: bool,
     /// The name of the column of dice, if it is not the usual one.
     pub column: Option<String>,
     /// The value of `--faces`. If it is given, a bare number is a number of dice.

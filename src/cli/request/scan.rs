@@ -45,6 +45,14 @@ fn value(text: &str) -> Result<i64, String> {
     number::constant(text).map_err(|error| format!("'{}': {error}", excerpt(text)))
 }
 
+/// The value that `given` has for `name`, which is in lower case.
+pub fn value_of(given: &[Given], name: &str) -> Option<String> {
+    given
+        .iter()
+        .find(|given| given.0.chars().flat_map(char::to_lowercase).eq(name.chars()))
+        .map(|given| given.1.to_string())
+}
+
 /// How many ways there are to give every name a value.
 pub fn combinations(scans: &[Scan]) -> usize {
     scans.iter().fold(1, |product, scan| product.saturating_mul(scan.values.len()))

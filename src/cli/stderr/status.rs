@@ -52,6 +52,7 @@ impl From<&Error> for Status {
     fn from(error: &Error) -> Self {
         match error {
             Error::Undecided { .. } | Error::PastLimit { .. } | Error::OutOfMemory { .. } => Self::PastLimit,
+            Error::InDefinition { error, .. } => Self::from(&**error),
             _ => Self::BadInput,
         }
     }

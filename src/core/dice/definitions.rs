@@ -2,7 +2,7 @@
 
 use super::Dice;
 use crate::core::error::Error;
-use crate::core::notation::{Constants, Glossary, Outside, outer_names, vetted};
+use crate::core::notation::{Constants, Expression, Glossary, Outside, outer_names, vetted};
 
 /// Names and functions from files, which stand before every roll that is parsed with them. A roll leaves out
 /// those that it does not use.
@@ -35,21 +35,32 @@ impl Definitions {
     /// `values` is asked about plain names, in lower case. It may give one a whole number or an expression with
     /// dice, which replaces any definition of that name.
     pub fn parse(&self, text: &str, values: impl Fn(&str) -> Option<String>) -> Result<Dice, Error> {
-        Dice::parsed(
-            text,
-            Outside { glossary: &self.0, values: &values, is_open: false },
-            Constants::Allowed,
-            &|_| {},
-        )
+        self.parsed(text, &values, &|_| {})
+    }
+
+    fn parsed(
+        &self,
+        text: &str,
+        values: &dyn Fn(&str) -> Option<String>,
+        adjust: &dyn Fn(&mut Expression),
+    ) -> Result<Dice, Error> {
+        let outside = Outside { glossary: &self.0, values, is_open: false };
+        let dice = Dice::parsed(text, outside, Constants::Allowed, adjust)?;
+        let outer = dice.expression().into_iter().flat_map(|expression| &expression.outer);
+        for block in
+            outer.filter(|placed| placed.outer.is_stat_block).flat_map(|placed| &placed.outer.passage)
+        {
+            Dice::parsed(block.text(), outside, Constants::Allowed, &|_| {})
+                .map_err(|error| block.locate(error))?;
+        }
+        Ok(dice)
     }
 
     /// As [`Self::parse`], for the expression with which the last file ends, if there is one.
     pub fn parse_ending(&self, values: impl Fn(&str) -> Option<String>) -> Option<Result<Dice, Error>> {
-        let (ending, outside) =
-            (self.0.ending.as_ref()?, Outside { glossary: &self.0, values: &values, is_open: false });
-        let dice = Dice::parsed(ending.text(), outside, Constants::Allowed, &|expression| {
-            expression.passage = Some(ending.clone())
-        });
+        let ending = self.0.ending.as_ref()?;
+        let dice =
+            self.parsed(ending.text(), &values, &|expression| expression.passage = Some(ending.clone()));
         Some(dice.map_err(|error| ending.locate(error)))
     }
 

@@ -174,14 +174,6 @@ impl Dice {
         Limits::NONE.check(Cost::new(0.0, text.len().min(notation::MAX_BYTES) as f64 * TREE_BYTES))?;
         let read = |text: &str| {
             let mut expression = Expression::parse(text, outside, constants)?;
-            for block in expression
-                .outer
-                .iter()
-                .filter_map(|placed| placed.outer.passage.as_ref().filter(|_| placed.outer.is_stat_block))
-            {
-                Self::parsed(block.text(), outside, constants, &|_| {})
-                    .map_err(|error| block.locate(error))?;
-            }
             adjust(&mut expression);
             Self::checked(expression)
         };

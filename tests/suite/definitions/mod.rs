@@ -1,5 +1,6 @@
 //! Functions, rolling afresh, and files of definitions.
 
+mod files;
 mod written_out;
 
 use dice_sum::{Definitions, Dice, Error, Query};

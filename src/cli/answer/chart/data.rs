@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use dice_sum::Cumulative;
 
 pub struct Chart {
+    /// The text of `--title`.
+    pub heading: Option<String>,
     /// The roll, or the expression that all the rolls share.
     pub title: Option<String>,
     /// What the sums are: `sum`, or `number of successes`.

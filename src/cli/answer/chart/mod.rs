@@ -2,6 +2,7 @@
 
 mod bins;
 mod data;
+pub mod lines;
 mod screen;
 mod svg;
 mod terminal;
@@ -76,7 +77,14 @@ fn work_out(asker: &Asker, RowRange { sums, cumulative }: &RowRange, most_bins: 
     };
     let counts_successes = lineup.rolls.iter().all(|roll| roll.dice.counts_successes());
     let noun = if counts_successes { "number of successes" } else { "sum" };
-    Ok(Chart { title, noun, cumulative: *cumulative, bins, series: all_series })
+    Ok(Chart {
+        heading: asker.request.layout.title.clone(),
+        title,
+        noun,
+        cumulative: *cumulative,
+        bins,
+        series: all_series,
+    })
 }
 
 /// The roll as typed, with the values of any `--for`.

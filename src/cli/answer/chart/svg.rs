@@ -13,20 +13,20 @@ use super::data::{BinChance, BinKind, Chart, Series};
 use super::text::truncated;
 use crate::cli::stderr::shortened;
 
-const WIDTH: u32 = 800;
+pub const WIDTH: u32 = 800;
 const PLOT_HEIGHT: u32 = 450;
-const MARGIN: u32 = 24;
+pub const MARGIN: u32 = 24;
 const LEGEND_LINE: u32 = 22;
 const SWATCH: u32 = 28;
 /// The assumed width of a character in pixels, since there is no font to measure.
-const CHARACTER: u32 = 8;
-const LONGEST_NAME: usize = 60;
+pub const CHARACTER: u32 = 8;
+pub const LONGEST_NAME: usize = 60;
 /// The number of characters that fit above the plot.
-const WIDEST_CAPTION: usize = 76;
+pub const WIDEST_CAPTION: usize = 76;
 /// Lines with more points than this have no dots.
-const MOST_DOTS: usize = 45;
-const INK: RGBColor = RGBColor(0x24, 0x29, 0x2f);
-const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
+pub const MOST_DOTS: usize = 45;
+pub const INK: RGBColor = RGBColor(0x24, 0x29, 0x2f);
+pub const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
 /// Okabe and Ito's colours for the colour-blind, with grey for their yellow, which is faint on white.
 const PALETTE: [RGBColor; 8] = [
     RGBColor(0x00, 0x72, 0xb2),
@@ -39,7 +39,7 @@ const PALETTE: [RGBColor; 8] = [
     RGBColor(0x99, 0x99, 0x99),
 ];
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 pub fn draw(chart: &Chart) -> Result<String> {
     let entry = |series: &Series| {
@@ -48,6 +48,11 @@ pub fn draw(chart: &Chart) -> Result<String> {
         format!("{}: {}", shorten(&series.name, LONGEST_NAME), series.moments().join(", "))
     };
     let entries: Vec<String> = chart.series.iter().map(entry).collect();
+    picture(&title(chart, usize::MAX), &entries, |area| plot(chart, area))
+}
+
+/// A picture called `title`, with a legend of `entries` below what `plot` draws.
+pub fn picture(title: &str, entries: &[String], plot: impl FnOnce(&Area) -> Result<()>) -> Result<String> {
     let entry_width =
         2 * SWATCH + (CHARACTER - 1) * entries.iter().map(|entry| entry.width() as u32).max().unwrap_or(0);
     let columns = ((WIDTH - MARGIN) / entry_width).max(1);
@@ -59,20 +64,21 @@ pub fn draw(chart: &Chart) -> Result<String> {
         let picture = SVGBackend::with_string(&mut text, size).into_drawing_area();
         picture.fill(&WHITE)?;
         let (above, below) = picture.split_vertically(PLOT_HEIGHT);
-        plot(chart, &above)?;
-        let left = WIDTH.saturating_sub((entries.len() as u32).div_ceil(lines) * entry_width - SWATCH) / 2;
-        for (index, entry) in (0..).zip(&entries) {
+        plot(&above)?;
+        let left =
+            (WIDTH + SWATCH).saturating_sub((entries.len() as u32).div_ceil(lines.max(1)) * entry_width) / 2;
+        for (index, entry) in (0..).zip(entries) {
             let (x, y) =
                 ((left + index / lines * entry_width) as i32, (index % lines * LEGEND_LINE + 8) as i32);
             let swatch = [(x, y - 3), (x + SWATCH as i32 - 8, y + 3)];
-            below.draw(&Rectangle::new(swatch, colour(chart, index as usize).filled()))?;
+            below.draw(&Rectangle::new(swatch, colour(entries.len(), index as usize).filled()))?;
             let style = font(16).pos(Pos::new(HPos::Left, VPos::Center));
             below.draw_text(entry, &style, (x + SWATCH as i32, y))?;
         }
         picture.present()?;
     }
     // Screen readers and tooltips use the title, which must be the first child; plotters writes none.
-    let title = format!("<title>{}</title>\n", xml_escaped(&title(chart, usize::MAX)));
+    let title = format!("<title>{}</title>\n", xml_escaped(title));
     text.insert_str(text.find('\n').map_or(0, |end| end + 1), &title);
     Ok(text)
 }
@@ -115,7 +121,7 @@ fn plot(chart: &Chart, area: &Area) -> Result<()> {
         .draw()?;
 
     for (index, series) in chart.series.iter().enumerate() {
-        let colour = colour(chart, index);
+        let colour = colour(chart.series.len(), index);
         let mut points: Vec<(f64, f64)> =
             body.iter().map(|&bin| (scale.x(chart, bin), scale.y(series.chances[bin].log10))).collect();
         if chart.series.len() == 1 {
@@ -194,17 +200,20 @@ impl<'a> Scale<'a> {
             None if self.sums_in_a_bin > 1 && chart.cumulative.is_none() => {
                 format!("chance of each range of {}", self.sums_in_a_bin)
             }
+            // The heading stands in place of the words that say which side is meant.
+            None if chart.heading.is_some() && chart.cumulative.is_some() => chart.subject(),
             None => "chance".into(),
         }
     }
 }
 
-/// The roll and what is shown of it, in at most `width` columns.
+/// The heading, or else the roll and what is shown of it, in at most `width` columns.
 fn title(chart: &Chart, width: usize) -> String {
     let subject = chart.subject();
-    match &chart.title {
-        Some(title) => format!("{}: {subject}", truncated(title, width - subject.len() - 2)),
-        None => subject.replacen('c', "C", 1),
+    match (&chart.heading, &chart.title) {
+        (Some(heading), _) => truncated(heading, width),
+        (_, Some(title)) => format!("{}: {subject}", truncated(title, width - subject.len() - 2)),
+        _ => subject.replacen('c', "C", 1),
     }
 }
 
@@ -222,14 +231,15 @@ fn x_name(chart: &Chart) -> String {
     format!("{} ({share}{hidden:.1}% of rolls lie off the axis)", chart.noun)
 }
 
-/// With more rolls than the palette has colours, which suggests a `--for` scan, colours form a gradient.
-fn colour(chart: &Chart, index: usize) -> RGBColor {
-    match chart.series.len() {
-        rolls if rolls <= PALETTE.len() => PALETTE[index],
-        rolls => ViridisRGB::get_color(0.9 * index as f32 / (rolls - 1) as f32),
+/// With more `lines` than the palette has colours, which suggests a `--for` scan, colours form a gradient.
+pub fn colour(lines: usize, index: usize) -> RGBColor {
+    if lines <= PALETTE.len() {
+        PALETTE[index]
+    } else {
+        ViridisRGB::get_color(0.9 * index as f32 / (lines - 1) as f32)
     }
 }
 
-fn font(size: u32) -> TextStyle<'static> {
+pub fn font(size: u32) -> TextStyle<'static> {
     ("sans-serif", size).into_font().color(&INK)
 }

@@ -65,6 +65,9 @@ pub fn draw(chart: &Chart, mut screen: Screen) -> String {
     heading.splice(..0, chart.title.iter().map(|title| truncated(title, TITLE_LINES * screen.width)));
     let separator = screen.pick("  ·  ", "  |  ");
     let mut blocks = vec![screen.wrap(&heading, separator)];
+    if let Some(heading) = &chart.heading {
+        blocks[0].splice(..0, screen.wrap(std::slice::from_ref(heading), ""));
+    }
     if chart.bins.is_empty() {
         blocks.push(screen.wrap(&["No reachable sum is selected.".into()], ""));
     } else {
@@ -222,6 +225,7 @@ mod tests {
                     (0..rolls).map(series).collect(),
                 );
                 let chart = Chart {
+                    heading: Some(name.into()),
                     title: Some(name.into()),
                     noun: "number of successes",
                     cumulative: None,
