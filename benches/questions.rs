@@ -76,6 +76,7 @@ fn main() -> io::Result<()> {
     }
     compare_scan_with_batch()?;
     compare_rolls_with_batch()?;
+    compare_function_with_written_out()?;
     compare_long_expressions()
 }
 
@@ -165,6 +166,38 @@ fn compare_rolls_with_batch() -> io::Result<()> {
     let counts = with_file("--batch", "rows.csv", table("name,dice,target", ",12\n"))?;
     support::print_header(&["File of 10,000 rolls", "Time", "As batch rows", "Ratio"]);
     print_ratio("`--mean`", [means, counts], TARGET);
+    Ok(())
+}
+
+/// 1,000 unlike weapons against 11 armours: through a function, and as 11,000 rolls that are written out.
+fn compare_function_with_written_out() -> io::Result<()> {
+    const TARGET: f64 = 1.5;
+    let rule = |bonus: &str, damage: &str, again: &str, ac: &str| {
+        format!("(r=d20; if(r=20, {again}+{again}, if(r>1 and r+{bonus}>={ac}, {damage}, 0)))")
+    };
+    let (mut sheet, mut rolls) = (String::from("name,bonus,damage\n"), String::from("name,dice\n"));
+    for row in 0..1000 {
+        let (bonus, damage) =
+            (row % 10, format!("{}d{}+{}", row / 10 % 4 + 1, row / 40 % 5 * 2 + 4, row / 200));
+        sheet += &format!("weapon {row},{bonus},{damage}\n");
+        for ac in 10..=20 {
+            rolls += &format!(
+                "weapon {row},\"{}\"\n",
+                rule(&bonus.to_string(), &damage, &damage, &ac.to_string())
+            );
+        }
+    }
+    let game = format!("attack(bonus, damage) = {};", rule("bonus", "damage", "damage()", "ac"));
+    let mut by_function =
+        with_file("attack(bonus,damage) --for ac=10..20 --mean --across ac --batch", "weapons.csv", sheet)?;
+    by_function.args(with_file("--file", "game.dice", game)?.get_args());
+    support::print_header(&[
+        "1,000 weapons against 11 armours",
+        "Through a function",
+        "Written out",
+        "Ratio",
+    ]);
+    print_ratio("`--mean`", [by_function, with_file("--mean --batch", "attacks.csv", rolls)?], TARGET);
     Ok(())
 }
 
