@@ -105,7 +105,12 @@ pub fn binomials<W: Weights>(ring: W, dice: u64, length: u64) -> Vec<W::Weight> 
         let multiple = ring.multiply(&row[row.len() - 1], &ring.small(dice + 1 - k));
         match ring.divide(&multiple, &ring.small(k)) {
             Ok(next) => row.push(next),
-            Err(_) => return binomials(Exact, dice, length).iter().map(|exact| ring.lift(exact)).collect(),
+            Err(_) => {
+                let exact = (0..length).scan(BigUint::ONE, |next, k| {
+                    Some(std::mem::replace(next, &*next * (dice - k) / (k + 1)))
+                });
+                return exact.map(|exact| ring.lift(&exact)).collect();
+            }
         }
     }
     row
@@ -287,6 +292,11 @@ impl Weights for Floats {
     #[inline]
     fn multiply(self, left: &FloatBounds, right: &FloatBounds) -> FloatBounds {
         *left * *right
+    }
+
+    #[inline(always)]
+    fn add_product(self, sum: &mut FloatBounds, left: &FloatBounds, right: &FloatBounds) {
+        sum.add_product(left, right);
     }
 
     fn divide(self, dividend: &FloatBounds, divisor: &FloatBounds) -> Result<FloatBounds, Error> {

@@ -111,6 +111,18 @@ impl FloatBounds {
         Self { low, high: high.max(LEAST_LOW), ..self }.normalised()
     }
 
+    /// `self += left * right`, with a single test in the usual case, in which no exponent changes.
+    #[inline(always)]
+    pub fn add_product(&mut self, left: &Self, right: &Self) {
+        let low = (self.low + left.low * right.low * DOWN) * DOWN;
+        let high = (self.high + left.high * right.high * UP) * UP;
+        if self.steps == left.steps + right.steps && high < STEP && low >= LEAST_LOW {
+            (self.low, self.high) = (low, high);
+        } else if !left.is_zero() {
+            *self += *left * *right;
+        }
+    }
+
     pub fn pow(self, exponent: u128) -> Self {
         (0..u128::BITS - exponent.leading_zeros()).rev().fold(Self::ONE, |power, bit| {
             if exponent >> bit & 1 == 1 { power * power * self } else { power * power }
