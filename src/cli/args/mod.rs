@@ -47,6 +47,8 @@ Notation:
   case(2d6, ..6: 0, 7..9: d4, else: d8)      a roll for each range of results
   p=4d6; p kh1 - p kl1  (d12+2d8)kh2         a name or a bracket remembers its dice
   matching(5d6)  sets(5d6,2)  straight(5d6)  most alike; faces shown twice or more; longest run
+  p=7d6; each(f in p, f, p cs(f)>=2)kh1      a die for each face: the highest face shown twice
+  pairs(3d6,2d6)cs1  draw(5,[1..13:4])       sorted dice compared in pairs; cards from a deck
   loop(x=0; if(x>=9, 0, 1+again(x=x+d6)))    roll again, with state: the rolls that reach 9
 
 Whole numbers can be written 1_000_000, 1,000,000, 1e6, 1e9+7 or 2^64.

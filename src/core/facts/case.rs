@@ -42,7 +42,8 @@ impl Pass<'_> {
             }
             all = Some(all.map_or_else(|| own.clone(), |all| all.or(own)));
         }
-        let Some(all) = all else { return Facts::within(Extent::ALL) };
+        // Facts hold for the rolls without a fault. Here there are none, so any bounds do.
+        let Some(all) = all else { return Facts::within(Extent::at(0)) };
         let witnesses = witnesses.into_iter().flatten().flatten();
         Facts {
             form: all.form,

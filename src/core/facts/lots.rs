@@ -1,6 +1,7 @@
 //! Bounds on the dice of a pool, and on what can be read from them.
 
 use super::{Extent, OPEN, Ranks, Selected, Successes};
+use crate::core::model::End;
 
 /// A pool with more lots than this has them all merged into a single lot, so that doubling a pool repeatedly
 /// stays cheap.
@@ -64,8 +65,59 @@ impl Lots {
             self.count().value().filter(|_| are_counts_known).and_then(|count| count.try_into().ok());
         match rolled.and_then(|rolled| selected.ranks(rolled)) {
             Some(ranks) => self.ranked(ranks),
-            None => Self::of(selected.kept(self.count()), self.faces()),
+            None => self.some_kept(selected),
         }
+    }
+
+    /// Bounds on the kept dice, if their ranks are unknown. The highest is no lower than any die that is sure to
+    /// be rolled.
+    fn some_kept(&self, selected: Selected) -> Self {
+        let (count, faces) = (selected.kept(self.count()), self.faces());
+        let best = match selected {
+            Selected::Keep(End::Highest, _) if count.low > 0 => Extent::larger,
+            Selected::Keep(End::Lowest, _) if count.low > 0 => Extent::smaller,
+            _ => return Self::of(count, faces),
+        };
+        let first = Lot { count: Extent::at(1), faces: self.sure_faces().fold(faces, best) };
+        Self::from_iter([first, Lot { count: count - first.count, faces }])
+    }
+
+    /// The faces of each lot that is sure to have a die.
+    fn sure_faces(&self) -> impl Iterator<Item = Extent> {
+        self.0.iter().filter(|lot| lot.count.low > 0).map(|lot| lot.faces)
+    }
+
+    /// Bounds on the width of any one of `faces` in each of `pools`, given that it shows in the first.
+    pub fn widths(pools: &[&Self], faces: Extent) -> Vec<Extent> {
+        let showing = |lot: &Lot| match lot.faces.overlap(faces) {
+            None => Extent::at(0),
+            Some(_) if lot.faces.hull(faces).value().is_some() => lot.count,
+            Some(_) => lot.count.hull(Extent::at(0)),
+        };
+        let mut widths: Vec<Extent> = pools.iter().map(|pool| pool.0.iter().map(showing).sum()).collect();
+        widths[0] = widths[0].larger(Extent::at(1));
+        widths
+    }
+
+    /// Bounds on an `each` over the first of `pools`. `rule` bounds the dice for one face, given its widths.
+    ///
+    /// The furthest face that is sure to show is bounded apart, which proves that a long explosion makes a large
+    /// value.
+    pub fn each(pools: &[&Self], mut rule: impl FnMut(Extent, &[Extent]) -> Lot) -> Self {
+        let (pool, mut dice) = (pools[0], |faces: Extent| rule(faces, &Self::widths(pools, faces)));
+        let furthest =
+            pool.sure_faces().filter(|&faces| faces != pool.faces()).max_by_key(|faces| faces.abs().low);
+        let others = pool.measured(&PoolMeasure::Sets(1)) - Extent::at(furthest.is_some());
+        let (furthest, other) = (furthest.map(&mut dice), dice(pool.faces()));
+        furthest.into_iter().chain([Lot { count: others * other.count, ..other }]).collect()
+    }
+
+    /// Bounds on the dice of `pairs`.
+    pub fn paired(&self, other: &Self) -> Self {
+        Self::of(
+            self.count().smaller(other.count()),
+            (self.faces() - other.faces()).clamped(Extent::new(-1, 1)),
+        )
     }
 
     /// Bounds on the kept dice. The i-th lowest die lies between the i-th lowest of the lower bounds and the

@@ -84,6 +84,10 @@ impl<'a> Pass<'a> {
                 let right = self.node(&link.operand);
                 if link.operator.divides() {
                     self.forbid(&right, Extent::at(0), link.site, Fault::ZeroDivisor);
+                    // Facts hold for the rolls without a fault. If there are none, any bounds do.
+                    if right.extent == Extent::at(0) {
+                        return right;
+                    }
                 }
                 self.apply(left, link.operator, right)
             }),
@@ -136,7 +140,7 @@ impl<'a> Pass<'a> {
 
     /// Analyses one case of what has been analysed as a whole. A witness need not be a value, so what it
     /// suggests of faults is ignored.
-    pub(super) fn case(&mut self, analyse: impl FnOnce(&mut Self) -> Facts) -> Facts {
+    pub(super) fn case<T>(&mut self, analyse: impl FnOnce(&mut Self) -> T) -> T {
         let risks = std::mem::take(&mut self.risks);
         let facts = analyse(self);
         self.risks = risks;

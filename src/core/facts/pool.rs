@@ -1,10 +1,13 @@
 //! The facts of a pool's dice, and of what is read from them.
 
+use super::lots::Lot;
 use super::pass::{NameFacts, Pass, number_facts};
 use super::risks::Fault;
 use super::roll::Score;
 use super::{Extent, Facts, Growth, Lattice, Lots, PoolMeasure, Selected};
-use crate::core::tree::{NamedPool, NamedSum, Operator, PoolNode, Reader, Reading};
+use crate::core::tree::{
+    EachRule, NameId, NamedPool, NamedSum, Number, Operator, PoolNode, Reader, Reading, Roll,
+};
 
 #[derive(Clone)]
 pub struct PoolFacts {
@@ -31,6 +34,11 @@ impl PoolFacts {
             lattice: die.lattice,
             growth: die.growth.repeated(count.growth, count.extent.high),
         }
+    }
+
+    /// The facts of a pool of which no particular roll is known.
+    fn within(lots: Lots, lattice: Lattice, growth: Growth) -> Self {
+        Self { witnesses: [lots.clone(), lots.clone()], lots, lattice, growth }
     }
 
     /// The facts of the union of one or more pools.
@@ -61,6 +69,22 @@ impl PoolFacts {
     }
 }
 
+impl Facts {
+    /// As [`Self::of`], where some names are pools, with bounds on their dice.
+    pub fn with_hands(
+        node: &Number,
+        names: impl Fn(NameId) -> Extent,
+        hands: impl Fn(NameId) -> Option<Lots>,
+    ) -> Self {
+        let mut pass = Pass::new(node, names, &|_, _| None);
+        for named in &mut pass.scope {
+            named.dice =
+                hands(named.name).map(|lots| PoolFacts::within(lots, Lattice::ANY, Growth::among(1.0)));
+        }
+        pass.node(node)
+    }
+}
+
 impl Pass<'_> {
     fn pool(&mut self, pool: &PoolNode) -> PoolFacts {
         match pool {
@@ -79,7 +103,71 @@ impl Pass<'_> {
             PoolNode::Joined(pools) => {
                 PoolFacts::union(&pools.iter().map(|pool| self.pool(pool)).collect::<Vec<_>>())
             }
+            PoolNode::Draw(roll) => self.cards(roll),
+            PoolNode::Each(pools, rule) => {
+                let pools: Vec<PoolFacts> = pools.iter().map(|pool| self.pool(pool)).collect();
+                self.each(&pools, rule)
+            }
+            PoolNode::Pairs(pools) => {
+                let [left, right] = pools.each_ref().map(|pool| self.pool(pool));
+                PoolFacts {
+                    lots: left.lots.paired(&right.lots),
+                    witnesses: [0, 1].map(|side| left.witnesses[side].paired(&right.witnesses[1 - side])),
+                    lattice: Lattice::ANY,
+                    growth: left.growth.after(right.growth),
+                }
+            }
         }
+    }
+
+    /// Cards are bounded as dice are, but they cannot all show one face.
+    fn cards(&mut self, roll: &Roll) -> PoolFacts {
+        let PoolFacts { lots, lattice, growth, .. } = self.dice(roll);
+        self.suspect(lots.count().high > roll.cards().into(), roll.site, Fault::TooManyCards);
+        PoolFacts::within(lots, lattice, growth)
+    }
+
+    fn each(&mut self, pools: &[PoolFacts], rule: &EachRule) -> PoolFacts {
+        let (pool, is_by_cases) = (&pools[0], self.start_cases());
+        let mut lots: Vec<&Lots> = pools.iter().map(|pool| &pool.lots).collect();
+        // A single lot takes one pass over the rule, so nested rules do not multiply the work.
+        let merged = Lots::of(pool.lots.count(), pool.lots.faces());
+        lots[0] = if is_by_cases { lots[0] } else { &merged };
+        let mut facts = self.each_within(pools, &lots, rule);
+        for side in (0..2).filter(|_| is_by_cases) {
+            let witnesses: Vec<&Lots> = pools.iter().map(|pool| &pool.witnesses[side]).collect();
+            facts.witnesses[side] = self.case(|pass| pass.each_within(pools, &witnesses, rule)).lots;
+        }
+        self.end_cases(is_by_cases);
+        facts
+    }
+
+    /// The facts of an `each` over the rolls in which its `pools` lie within these `lots`.
+    fn each_within(&mut self, pools: &[PoolFacts], lots: &[&Lots], rule: &EachRule) -> PoolFacts {
+        let mut all: Option<(Lattice, Growth)> = None;
+        let lots = Lots::each(lots, |faces, widths| {
+            let face = Facts::new(faces, [], pools[0].lattice, pools[0].growth.given());
+            let width = |(&width, pool): (&Extent, &PoolFacts)| {
+                Facts::new(width, [], Lattice::ANY, pool.growth.given())
+            };
+            let (outer, values) =
+                (self.scope.len(), [face].into_iter().chain(widths.iter().zip(pools).map(width)));
+            self.scope.extend(rule.names().zip(values).map(|(name, value)| NameFacts {
+                name,
+                value,
+                dice: None,
+            }));
+            let (value, count) = (self.node(&rule.value), self.node(&rule.count));
+            self.scope.truncate(outer);
+            let own = (value.lattice, value.growth.times(count.growth));
+            all = Some(all.map_or(own, |(lattice, growth)| (lattice.or(own.0), growth.or(own.1))));
+            Lot { count: count.extent.larger(Extent::at(0)), faces: value.extent }
+        });
+        // No more faces show than the pool has dice.
+        let (lattice, of_face) = all.expect("the rule is bounded at least once");
+        let dice = pools[0].growth.within(pools[0].lots.count());
+        let growth = pools[1..].iter().fold(dice, |growth, pool| growth.after(pool.growth));
+        PoolFacts::within(lots, lattice, growth.times(of_face))
     }
 
     /// The facts of the sum of `readings`.
@@ -144,9 +232,8 @@ impl Pass<'_> {
         for NamedPool { name, pool } in pools {
             let pool = self.pool(pool);
             let lots = side.map_or(&pool.lots, |side| &pool.witnesses[side]).clone();
-            let (witnesses, growth) = ([lots.clone(), lots.clone()], pool.growth.given());
             rolled = rolled.after(pool.growth);
-            let dice = Some(PoolFacts { lots, witnesses, growth, ..pool });
+            let dice = Some(PoolFacts::within(lots, pool.lattice, pool.growth.given()));
             self.scope.push(NameFacts { name: *name, value: Facts::within(Extent::ALL), dice });
         }
         // A hand has the same name as its pool, and must not shadow it.

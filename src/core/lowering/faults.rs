@@ -276,6 +276,9 @@ impl FaultSearch<'_> {
     fn operands(&self, node: &Number) -> Result<(Option<Risk>, Self, Number), Error> {
         let (mut risk, mut search, mut failure) = (None, self.clone(), Ok(()));
         let mut replace = |child: &Number, role: Role| {
+            if role == Role::Face {
+                return Ok(child.clone());
+            }
             // An argument that uses a reading of its own joint is evaluated by the sweep over the faces.
             if child.names().iter().any(|&name| !node.uses_any(&[name])) {
                 let is_swept = !node.traits().is_endless && !self.lowering.scope.has_doubt(node);
@@ -301,12 +304,18 @@ impl FaultSearch<'_> {
 
     fn dice(&self, node: &Number) -> Finding {
         let (risk, search, bounded) = self.operands(node)?;
-        let Some(own) = search.lowering.risks(&bounded)?.own else { return Ok(risk) };
+        // Only the sweep over the faces evaluates the rule of an `each`.
+        let (risks, has_each) =
+            (search.lowering.risks(&bounded)?, !node.kind().clone().face_names().is_empty());
+        let own = if has_each { risks.any } else { risks.own };
+        if own.is_none() && !has_each {
+            return Ok(risk);
+        }
         let has_doubt = node.traits().is_endless || self.lowering.scope.has_doubt(node);
         // Making the table shows any fault of the known rolls.
         match self.table(node) {
             Err(error) if !(has_doubt && error.is_out_of_reach()) => Err(error),
-            _ => Ok(risk.or(has_doubt.then_some(own))),
+            _ => Ok(risk.or(own.filter(|_| has_doubt))),
         }
     }
 }

@@ -6,8 +6,10 @@
 //! is then made in the cheapest kind of weight that answers it.
 
 mod case;
+mod each;
 mod explosion;
 mod faults;
+mod known;
 mod loops;
 mod lowered;
 mod mixture;
@@ -156,6 +158,9 @@ impl Lowering {
             Kind::Case(case) => self.branches(node, case)?,
             Kind::Let(definition, body) => self.definition(node, definition, body)?,
             Kind::Roll(roll) => self.roll(roll)?,
+            Kind::Read(pools, readings) if pools.is_empty() && !node.traits().has_dice => {
+                self.read_known(readings)?
+            }
             Kind::Read(pools, readings) => self.read(pools, readings)?,
             Kind::Joint(pools, sums) => self.outcomes(pools, sums)?,
             Kind::Loop(looping) => self.looping(node, looping)?,

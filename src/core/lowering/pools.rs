@@ -13,10 +13,11 @@ use crate::core::error::Error;
 use crate::core::facts::{Edge, Extent, Successes};
 use crate::core::model::{MAX_NUMBER, Run};
 use crate::core::table::explosion::Rule;
+use crate::core::table::readings::kind::Deck;
 use crate::core::table::readings::outcomes::Outcomes;
 use crate::core::table::rules::Scored;
 use crate::core::table::{Observed, Step};
-use crate::core::tree::{Explosion, Extra, Faces, NameId, PoolNode, Reader, Roll, Selection};
+use crate::core::tree::{EachRule, Explosion, Extra, Faces, NameId, PoolNode, Reader, Roll, Selection};
 
 /// The structure of some pools and of their readings, before their numbers of dice are known.
 #[derive(Default)]
@@ -56,14 +57,17 @@ pub enum PoolPiece {
         of: usize,
         selection: Selection,
     },
+    Each(Vec<usize>, EachRule),
+    Pairs([usize; 2]),
 }
 
-/// One roll, or one member of a group.
+/// One roll, one draw, or one member of a group.
 struct DiceSource {
     count: Lowered,
     /// The die. With `!` or `!o`, only its stopping faces, or `None` if it has none.
     die: Option<Step>,
     extra: Option<ExtraDice>,
+    deck: Option<Arc<Deck>>,
 }
 
 struct ExtraDice {
@@ -79,11 +83,12 @@ enum ExtraRule {
     Once { explodes: Step, whole: Step },
 }
 
-/// Identical dice. Their number is a range if it is in doubt.
+/// Identical dice, or the cards from one deck. Their number is a range if it is in doubt.
 #[derive(Clone)]
 pub struct DiceBatch {
     pub die: Step,
     pub count: Extent,
+    pub deck: Option<Arc<Deck>>,
 }
 
 impl Layout {
@@ -121,6 +126,15 @@ impl Layout {
         };
         match pool {
             PoolNode::Roll(roll) => add_source(lowering.source(roll)?),
+            PoolNode::Draw(roll) => add_source(lowering.draw(roll)?),
+            PoolNode::Each(pools, rule) => {
+                let of = pools.iter().map(|pool| self.pool(lowering, pool)).collect::<Result<_, _>>()?;
+                pieces.push(self.add(PoolPiece::Each(of, EachRule::clone(rule))));
+            }
+            PoolNode::Pairs(pools) => {
+                let of = [self.pool(lowering, &pools[0])?, self.pool(lowering, &pools[1])?];
+                pieces.push(self.add(PoolPiece::Pairs(of)));
+            }
             PoolNode::Kept(pool, selection) => {
                 let of = self.pool(lowering, pool)?;
                 pieces.push(self.add(PoolPiece::Kept { of, selection: selection.clone() }));
@@ -155,12 +169,12 @@ impl Layout {
 
 impl DiceSource {
     fn plain(count: Lowered, die: Step) -> Self {
-        Self { count, die: Some(die), extra: None }
+        Self { count, die: Some(die), extra: None, deck: None }
     }
 
     /// The source's dice, given its initial `count` of dice and its number of `explosions`.
     fn batches(&self, count: Extent, explosions: Extent) -> Vec<DiceBatch> {
-        let batch = |die: &Step, count| DiceBatch { die: die.clone(), count };
+        let batch = |die: &Step, count| DiceBatch { die: die.clone(), count, deck: self.deck.clone() };
         let (stopping, extra) = match &self.extra {
             None => (count, Vec::new()),
             Some(ExtraDice { exploding, rule: ExtraRule::Always(_) }) => {
@@ -192,6 +206,17 @@ impl Lowering {
         }
     }
 
+    fn draw(&self, roll: &Roll) -> Result<DiceSource, Stop> {
+        let die = self.die(roll)?;
+        let deck = Deck::new(die.made().expect("listed faces need no work").clone());
+        let cards = deck.cards(Extent::ALL);
+        let misdrawn = || fault(roll.site, &format!("this can draw more cards than the {cards} in the deck"));
+        let negative = || fault(roll.site, "this can draw a negative number of cards");
+        let count = self.guarded(self.lower(&roll.count)?, Extent::at_most(-1), negative)?;
+        let count = self.guarded(count, Extent::at_least(cards + 1), misdrawn)?;
+        Ok(DiceSource { deck: Some(Arc::new(deck)), ..DiceSource::plain(count, die) })
+    }
+
     fn source_with_extra_dice(
         &self,
         roll: &Roll,
@@ -221,7 +246,7 @@ impl Lowering {
             let die = self.exploding(die, Rule { matching, score: Some(score), never_stops })?;
             ExtraRule::Always(die.again.ok_or(Stop::InDoubt)?)
         };
-        Ok(DiceSource { count, die: stopping, extra: Some(ExtraDice { exploding, rule }) })
+        Ok(DiceSource { count, die: stopping, extra: Some(ExtraDice { exploding, rule }), deck: None })
     }
 
     /// The mixture of the layout's readings over all possible numbers of dice.
@@ -250,8 +275,10 @@ impl Lowering {
             }
             let hull =
                 if layout.outcomes.is_some() { Extent::new(0, MAX_NUMBER.into()) } else { Extent::ALL };
+            // The price samples numbers that the guards may rule out.
+            let cards = source.deck.as_ref().map(|deck| Extent::new(0, deck.cards(Extent::ALL).into()));
             return self.mix(next, self.outlook(hull, 1), move |lowering, number| {
-                let numbers = [&numbers[..], &[number.clamped(Extent::NATURALS)]].concat();
+                let numbers = [&numbers[..], &[number.clamped(cards.unwrap_or(Extent::NATURALS))]].concat();
                 lowering.joint_mixture(layout.clone(), numbers)
             });
         }

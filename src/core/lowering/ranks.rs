@@ -20,7 +20,7 @@ use crate::core::tree::{Argument, Number, Selection, Site};
 #[derive(Clone, Copy)]
 pub struct KnownSelection {
     pub selected: Selected,
-    site: Site,
+    pub site: Site,
 }
 
 impl KnownSelection {

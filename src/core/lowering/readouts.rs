@@ -2,12 +2,15 @@
 //!
 //! A [`Readout`] tells the sweep over the faces which parts of the pool to track, and what to measure in them.
 
+use std::sync::Arc;
+
+use super::each::Scorer;
 use super::pools::{DiceBatch, Layout, PoolPiece, WantedSum, WantedTerm};
 use super::{Depth, Lowered, Lowering, Stop, fault};
 use crate::core::cost::Cost;
 use crate::core::error::Error;
-use crate::core::facts::{Alike, Extent, Lots, PoolMeasure, Ranks};
-use crate::core::model::MAX_NUMBER;
+use crate::core::facts::{Alike, Extent, Lots, PoolMeasure, Ranks, Selected};
+use crate::core::model::{End, MAX_NUMBER};
 use crate::core::table::ranks::Kinds;
 use crate::core::table::readings::readout::{Gauge, Measurement, Part, Readout};
 use crate::core::table::readings::{self, Readings};
@@ -43,10 +46,15 @@ impl<'a> Builder<'a> {
         let mut kinds: Vec<DiceBatch> = Vec::new();
         let kinds_of = |piece: &PoolPiece| {
             let (PoolPiece::Union { sources, .. }, first) = (piece, kinds.len()) else { return Vec::new() };
-            for batch in sources.iter().flat_map(|&source| &batches[source]) {
-                match kinds[first..].iter_mut().find(|kind| kind.die.is_same_table(&batch.die)) {
+            for mut batch in sources.iter().flat_map(|&source| &batches[source]).cloned() {
+                // One card is a die.
+                batch.deck.take_if(|_| batch.count == Extent::at(1));
+                let is_alike = |kind: &DiceBatch| {
+                    kind.deck.is_none() && batch.deck.is_none() && kind.die.is_same_table(&batch.die)
+                };
+                match kinds[first..].iter_mut().find(|kind| is_alike(kind)) {
                     Some(kind) => kind.count = kind.count + batch.count,
-                    None => kinds.push(batch.clone()),
+                    None => kinds.push(batch),
                 }
             }
             (first..kinds.len()).collect()
@@ -71,7 +79,10 @@ impl<'a> Builder<'a> {
         }
         let mut counts: Vec<u64> = counts.into_iter().map(|count| count as u64).collect();
         let mut dice: Vec<Step> = self.kinds.iter().map(|kind| kind.die.clone()).collect();
+        let mut decks: Vec<_> = self.kinds.iter().map(|kind| kind.deck.clone()).collect();
+        let is_plain = overall.is_plain() && decks.iter().all(Option::is_none);
         if outcomes.is_none()
+            && (is_plain || matches!(overall.gauges[0], Gauge::Fixed(_)))
             && let Some(lowered) = self.as_keep(lowering, &overall, &counts)?
         {
             return Ok(lowered);
@@ -80,11 +91,12 @@ impl<'a> Builder<'a> {
         self.guess(lowering, start, &mut readouts)?;
         // A sweep needs at least one die, so an empty pool gets a dummy that no reading sees.
         if dice.is_empty() {
-            (counts, dice) = (vec![1], vec![lowering.step(Lowered::Number(0))?]);
+            (counts, dice, decks) = (vec![1], vec![lowering.step(Lowered::Number(0))?], vec![None]);
         }
-        let open_face = lowering.cut_off(&mut dice, &readouts)?;
-        let leaders = readings::leaders(&readouts[0], &dice);
-        let readings = Readings { kinds: Kinds(counts), leaders, readouts, overall, open_face, outcomes };
+        let open_face = if is_plain { lowering.cut_off(&mut dice, &readouts)? } else { None };
+        let leaders = readings::leaders(&readouts[0], &dice, &decks);
+        let readings =
+            Readings { kinds: Kinds(counts), decks, leaders, readouts, overall, open_face, outcomes };
         lowering.operation(readings, dice).map(Lowered::Table)
     }
 
@@ -205,25 +217,48 @@ impl<'a> Builder<'a> {
         if let Some(part) = draft.parts[piece] {
             return Ok(part);
         }
-        let (part, size) = match &self.layout.pieces[piece] {
+        let mut parts = |pieces: &[usize]| -> Result<Vec<usize>, Stop> {
+            pieces.iter().map(|&piece| self.part(lowering, draft, piece)).collect()
+        };
+        let part = match &self.layout.pieces[piece] {
             PoolPiece::Union { pieces, .. } => {
-                let parts = pieces.iter().map(|&piece| self.part(lowering, draft, piece));
-                let parts: Vec<usize> = parts.collect::<Result<_, _>>()?;
-                let kinds = self.kinds_of[piece].clone();
-                let own = kinds.iter().map(|&kind| self.kinds[kind].count);
-                let size = own.chain(parts.iter().map(|&part| draft.sizes[part])).sum();
-                (Part::Union { kinds, parts }, size)
+                Part::Union { kinds: self.kinds_of[piece].clone(), parts: parts(pieces)? }
+            }
+            PoolPiece::Each(pieces, rule) => {
+                Part::Each { parts: parts(pieces)?, rule: Arc::new(Scorer::new(lowering, rule)?) }
             }
             PoolPiece::Kept { of, selection } => {
                 let (of, kept) = (self.part(lowering, draft, *of)?, lowering.kept(selection)?);
                 draft.sizes[of].value().map(|rolled| kept.ranks(rolled as u64)).transpose()?;
-                (Part::Kept { of, selected: kept.selected }, kept.selected.kept(draft.sizes[of]))
+                Part::Kept { of, selected: kept.selected, site: kept.site }
+            }
+            PoolPiece::Pairs(pieces) => {
+                let sides = parts(pieces)?;
+                Part::Pairs([
+                    self.paired(draft, sides[0], sides[1])?,
+                    self.paired(draft, sides[1], sides[0])?,
+                ])
             }
         };
-        if size.low > MAX_NUMBER.into() {
-            return Err(too_many_dice().into());
+        let part = self.add_part(draft, part)?;
+        Ok(*draft.parts[piece].insert(part))
+    }
+
+    /// The part that has those dice of the part `of` which may find a partner in the `other`.
+    fn paired(&self, draft: &mut Draft, of: usize, other: usize) -> Result<usize, Error> {
+        let most = draft.sizes[other].high;
+        if draft.sizes[of].high <= most {
+            return Ok(of);
         }
-        draft.parts[piece] = Some(draft.sizes.len());
+        let selected = Selected::Keep(End::Highest, Extent::at(most));
+        self.add_part(draft, Part::Kept { of, selected, site: Site::default() })
+    }
+
+    fn add_part(&self, draft: &mut Draft, part: Part) -> Result<usize, Error> {
+        let size = part.size(|kind| self.kinds[kind].count, &draft.sizes);
+        if size.low > MAX_NUMBER.into() {
+            return Err(too_many_dice());
+        }
         draft.readout.parts.push(part);
         draft.sizes.push(size);
         Ok(draft.sizes.len() - 1)
@@ -231,7 +266,7 @@ impl<'a> Builder<'a> {
 }
 
 impl Lowering {
-    fn measure(&self, reader: &Reader) -> Result<PoolMeasure, Stop> {
+    pub(super) fn measure(&self, reader: &Reader) -> Result<PoolMeasure, Stop> {
         Ok(match reader {
             Reader::Total => PoolMeasure::Total,
             Reader::Successes(tests) => PoolMeasure::Successes(self.successes(tests)?),
@@ -274,6 +309,6 @@ impl Lowering {
     }
 }
 
-fn too_many_dice() -> Error {
+pub fn too_many_dice() -> Error {
     fault(Site::default(), "a pool can have at most 10^18 dice")
 }

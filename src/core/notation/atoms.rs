@@ -86,6 +86,8 @@ impl Parser<'_> {
             return Ok(Node { position, kind: Syntax::Call(function, arguments) });
         } else if let Some(pattern) = self.pattern(position, &word)? {
             return Ok(pattern);
+        } else if let Some(pool) = self.hand(position, &word)? {
+            return self.perhaps_modified(pool);
         } else if word == "case" && self.scanner.ahead_spaced().starts_with(&['(']) {
             return self.case(position);
         } else if word == "loop" && self.scanner.ahead_spaced().starts_with(&['(']) {

@@ -25,12 +25,13 @@ impl Node {
                 match &reading.reader {
                     PoolFunction::Select(selection) => _ = selection.map(&mut |amount| children.push(amount)),
                     PoolFunction::Successes(tests) => _ = tests.map(&mut |number| children.push(number)),
-                    PoolFunction::Sets(size) => children.push(size),
+                    PoolFunction::Sets(other) | PoolFunction::Pairs(other) => children.push(other),
+                    PoolFunction::Each(each) => children.extend([&each.value].into_iter().chain(&each.count)),
                     PoolFunction::Matching | PoolFunction::Straight => {}
                 }
                 children
             }
-            Syntax::Roll(roll, _) => {
+            Syntax::Roll(roll, _) | Syntax::Draw(roll) => {
                 let mut children = vec![&roll.count];
                 roll.map((), &mut |argument| children.push(argument));
                 children

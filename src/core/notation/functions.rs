@@ -5,8 +5,10 @@ use super::syntax::{Application, Function, Home, Name, Node, Syntax, WrittenDefi
 use crate::core::error::Error;
 use crate::core::tree::NameId;
 
+const PARAMETER: &str = "a parameter must be a name, as in hits(n)=(n)d10cs>=8";
 const KEYWORDS: [&str; 3] = ["if", "loop", "again"];
-const OTHER_BUILT_INS: [&str; 6] = ["case", "matching", "sets", "straight", "loop", "again"];
+const OTHER_BUILT_INS: [&str; 9] =
+    ["case", "matching", "sets", "straight", "each", "pairs", "draw", "loop", "again"];
 /// The most names without a value in one definition of a file. Each holds an error that is slow to make.
 const MOST_OPEN_NAMES: usize = 64;
 
@@ -63,7 +65,7 @@ impl Parser<'_> {
         if self.scanner.sees("d(") {
             return Err(self.scanner.error(position, "d rolls dice, so a function cannot have that name"));
         }
-        let name = self.new_name()?;
+        let name = self.new_name(PARAMETER)?;
         let (parameters, value) = if self.scanner.ahead_spaced().starts_with(&['(']) {
             if KEYWORDS.contains(&&*name.text) {
                 let reason =
@@ -91,8 +93,8 @@ impl Parser<'_> {
         Ok((WrittenDefinition { position, name, parameters, value }, signature))
     }
 
-    /// Parses the name that is being defined.
-    fn new_name(&mut self) -> Result<Name, Error> {
+    /// Parses the name that is being defined. `missing` is the error if there is none.
+    pub(super) fn new_name(&mut self, missing: &str) -> Result<Name, Error> {
         self.scanner.skip_spaces();
         let reason = if self.scope.len() >= MAX_DEPTH {
             "at most 64 names can be defined at once"
@@ -101,7 +103,7 @@ impl Parser<'_> {
         } else if let Some(text) = self.scanner.word() {
             return Ok(Name { home: Home::Local(NameId::fresh()), text });
         } else {
-            "a parameter must be a name, as in hits(n)=(n)d10cs>=8"
+            missing
         };
         Err(self.scanner.error(self.scanner.position, reason))
     }
@@ -111,7 +113,7 @@ impl Parser<'_> {
         let mut goes_on = !self.scanner.ahead_spaced().starts_with(&[')']);
         while goes_on {
             self.scanner.skip_spaces();
-            let (start, name) = (self.scanner.position, self.new_name()?);
+            let (start, name) = (self.scanner.position, self.new_name(PARAMETER)?);
             if self.scope[first..].iter().any(|earlier| earlier.name.text == name.text) {
                 return Err(self.scanner.error(start, "this parameter is named twice"));
             }

@@ -9,6 +9,7 @@ mod children;
 mod expression;
 mod functions;
 mod glossary;
+mod hands;
 mod hints;
 mod loops;
 mod modifiers;

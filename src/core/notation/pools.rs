@@ -79,7 +79,7 @@ impl Parser<'_> {
             }
         }
         let mark = self.scanner.position;
-        let reason = "in Roll20 an extra die counts by itself, but in AnyDice it adds to the die that exploded; keeps and patterns need AnyDice's kind, written !!";
+        let reason = "in Roll20 an extra die counts by itself, but in AnyDice it adds to the die that exploded; keeps, patterns, each and pairs need AnyDice's kind, written !!";
         self.scanner.suggesting(mark..mark + 1 + usize::from(self.scanner.sees("!o")), reason, &["!!"])
     }
 

@@ -22,6 +22,10 @@ impl Display for Node {
             Syntax::Apply(call) => write!(out, "{}({})", call.name, with_commas(&call.arguments)),
             Syntax::Omitted => Ok(()),
             Syntax::Roll(roll, style) => write_roll(out, roll, *style),
+            Syntax::Draw(roll) => {
+                let Faces::Listed(items) = &roll.faces else { unreachable!("a deck is a list") };
+                write!(out, "draw({},[{}])", roll.count, face_list(items, None))
+            }
             Syntax::Group(members) => write!(out, "{{{}}}", with_commas(members)),
             Syntax::Reading(reading) => write!(out, "{reading}"),
             Syntax::Bracket(inner) => write!(out, "({inner})"),
@@ -98,6 +102,11 @@ impl Display for PoolCall {
             PoolFunction::Matching => write!(out, "matching({pool})"),
             PoolFunction::Sets(size) => write!(out, "sets({pool},{size})"),
             PoolFunction::Straight => write!(out, "straight({pool})"),
+            PoolFunction::Pairs(other) => write!(out, "pairs({pool},{other})"),
+            PoolFunction::Each(each) => {
+                let rule = [&each.value].into_iter().chain(&each.count);
+                write!(out, "each({} in {pool},{})", each.name.text, with_commas(rule))
+            }
         }
     }
 }
@@ -170,9 +179,7 @@ fn write_roll(out: &mut Formatter, roll: &WrittenRoll, style: FaceStyle) -> Resu
         Faces::Listed(_) if style == FaceStyle::Fudge => write!(out, "F")?,
         Faces::Listed(items) => {
             let total = (style == FaceStyle::Chances).then(|| weights::total(items));
-            let faces = with_commas(items.iter().map(|item| listed(item, total.as_ref()))).to_string();
-            // Without the space, `0:0,25` could be a decimal comma.
-            write!(out, "{{{}}}", faces.replace(":0,", ":0, "))?;
+            write!(out, "{{{}}}", face_list(items, total.as_ref()))?;
         }
     }
     match &roll.reroll {
@@ -216,6 +223,11 @@ impl Display for Selection<Inner> {
             },
         }
     }
+}
+
+fn face_list(items: &[Item], total: Option<&BigUint>) -> String {
+    // Without the space, `0:0,25` could be a decimal comma.
+    with_commas(items.iter().map(|item| listed(item, total))).to_string().replace(":0,", ":0, ")
 }
 
 /// Prints one item of a list of faces. With a `total`, its weight is printed as a chance.

@@ -55,7 +55,7 @@ impl Parser<'_> {
         Ok((faces, FaceStyle::Ways))
     }
 
-    fn listed(&mut self, closing: &str) -> Result<(Faces<Inner>, FaceStyle), Error> {
+    pub(super) fn listed(&mut self, closing: &str) -> Result<(Faces<Inner>, FaceStyle), Error> {
         self.check_decimal_commas()?;
         let (start, mut items) = (self.scanner.position - 1, Vec::new());
         while !self.scanner.eat_spaced(closing) {

@@ -28,6 +28,8 @@ pub enum Syntax {
     /// A call of a defined function, or a plain name that is rolled afresh.
     Apply(Box<Application>),
     Roll(Box<WrittenRoll>, FaceStyle),
+    /// `draw(5, [1..13:4])`, as a roll of listed faces.
+    Draw(Box<WrittenRoll>),
     /// `{d8,d6}`: a pool whose dice are the totals of its members.
     Group(Vec<Node>),
     Reading(Box<PoolCall>),
@@ -122,7 +124,7 @@ pub struct NewValue {
     pub value: Node,
 }
 
-/// A number that is read from the dice of a pool: `p kh1`, `matching(5d6)`.
+/// A number or a pool that is read from the dice of a pool: `p kh1`, `matching(5d6)`.
 #[derive(Clone)]
 pub struct PoolCall {
     pub pool: Node,
@@ -137,6 +139,17 @@ pub enum PoolFunction {
     Matching,
     Sets(Node),
     Straight,
+    Each(Box<WrittenEach>),
+    /// The other pool.
+    Pairs(Node),
+}
+
+/// `each(name in pool, value, count)`, without the pool.
+#[derive(Clone)]
+pub struct WrittenEach {
+    pub name: Name,
+    pub value: Node,
+    pub count: Option<Node>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

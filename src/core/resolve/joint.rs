@@ -32,14 +32,24 @@ struct Gathering {
     formulas: FxHashMap<NameId, Number>,
     /// Whether some gathered reading could fail in a roll that never uses it, as in a branch not taken.
     may_fault_unused: bool,
+    /// The same, for the joints before this one.
+    may_use_a_fault: bool,
+    /// The members that hold the dice of an `each`.
+    scored: Vec<NameId>,
+    /// The pools that are made of members, but only once some reading is known. Each use spells them out.
+    derived: Vec<NamedPool>,
 }
 
 /// Replaces the pools among `entries` by joints, and their readings there and in `result` by names.
 pub fn gather(mut entries: Vec<Unplaced>, mut result: Number) -> (Vec<Definition>, Number) {
+    let mut may_use_a_fault = false;
     while let Some(first) = entries.iter().position(|entry| matches!(entry, Unplaced::Pool { .. })) {
-        let (mut joint, mut late) = (Gathering::default(), Vec::new());
-        for entry in entries.split_off(first) {
-            if joint.takes(&entry) {
+        let (mut joint, mut late) = (Gathering { may_use_a_fault, ..Gathering::default() }, Vec::new());
+        for mut entry in entries.split_off(first) {
+            let (Unplaced::Number(Definition { value, .. }) | Unplaced::Pool { whole: value, .. }) =
+                &mut entry;
+            *value = joint.spelled_out(value);
+            if joint.takes(&entry) || joint.derives(&entry) {
                 continue;
             } else if entry.value().uses_any(&joint.members) || entry.value().uses_any(&joint.later) {
                 late.push(joint.rewrite_entry(entry));
@@ -47,7 +57,8 @@ pub fn gather(mut entries: Vec<Unplaced>, mut result: Number) -> (Vec<Definition
                 entries.push(entry);
             }
         }
-        result = joint.rewrite(&result, Role::Operand);
+        result = joint.rewrite(&joint.spelled_out(&result), Role::Operand);
+        may_use_a_fault |= joint.may_fault_unused;
         let rest: Vec<&Number> = late.iter().map(Unplaced::value).chain([&result]).collect();
         entries.push(Unplaced::Number(joint.finish(&rest)));
         entries.extend(late);
@@ -65,10 +76,46 @@ impl Gathering {
             || partners.iter().any(|partner| self.members.contains(partner));
         let is_taken = belongs && self.is_in_time(whole);
         if is_taken {
+            self.scored.extend(self.has_each(whole).then_some(name));
             self.members.push(*name);
             self.pools.push(NamedPool { name: *name, pool: pool_of(whole).clone() });
         }
         is_taken
+    }
+
+    /// Adds `entry` to the derived pools, if it is small, rolls nothing and has no fault.
+    fn derives(&mut self, entry: &Unplaced) -> bool {
+        let Unplaced::Pool { name, whole, .. } = entry else { return false };
+        let is_small = !whole.traits().has_dice && whole.traits().size <= LARGEST_FORMULA;
+        let is_derived = is_small && whole.uses_any(&self.members) && !may_fault(whole);
+        self.derived.extend(is_derived.then(|| NamedPool { name: *name, pool: pool_of(whole).clone() }));
+        is_derived
+    }
+
+    /// Replaces the names of the derived pools by those pools.
+    fn spelled_out(&self, node: &Number) -> Number {
+        let derived = |name: &NameId| {
+            self.derived.iter().find(|named| named.name == *name).map(|named| named.pool.clone())
+        };
+        match (node.kind(), node.names().iter().find_map(derived)) {
+            (_, None) => node.clone(),
+            (Kind::Name(_), Some(pool)) => pool.read(Reader::Total).into(),
+            _ => {
+                let mut kind = node.map_children(|child, _| self.spelled_out(child)).kind().clone();
+                kind.each_pool(&mut |part| {
+                    if let PoolNode::Name(name) = part
+                        && let Some(pool) = derived(name)
+                    {
+                        *part = pool;
+                    }
+                });
+                kind.into()
+            }
+        }
+    }
+
+    fn has_each(&self, reading: &Number) -> bool {
+        reading.uses_any(&self.scored) || !reading.kind().clone().face_names().is_empty()
     }
 
     /// Whether the reading `node` needs nothing that is known only after the joint.
@@ -120,6 +167,7 @@ impl Gathering {
     }
 
     fn rewrite_children(&mut self, node: &Number, role: Role) -> Number {
+        self.later.extend(node.kind().clone().face_names());
         match node.kind() {
             Kind::Read(pools, _) => self.later.extend(pools.iter().map(|pool| pool.name)),
             Kind::Joint(pools, sums) => {
@@ -167,11 +215,18 @@ impl Gathering {
         let uses_sums = self.sums.iter().any(|sum| expanded.uses_any(&[sum.name]));
         // Dice of its own must be rolled exactly once, and before any reading is known.
         let can_roll = !expanded.traits().has_dice || (role == Role::Operand && !uses_sums);
+        // The sweep fails at any fault of an `each`, even in a roll that does not use it.
+        let may_fail_early = || {
+            role != Role::Operand
+                && self.has_each(&expanded)
+                && (self.may_use_a_fault || self.may_fault_unused || may_fault(&expanded))
+        };
         match expanded.kind() {
             Kind::Read(pools, readings)
                 if let ([], [reading]) = (&pools[..], &readings[..])
                     && expanded.uses_any(&self.members)
                     && can_roll
+                    && !may_fail_early()
                     && self.is_in_time(&expanded) =>
             {
                 self.may_fault_unused |= role != Role::Operand && may_fault(&expanded);

@@ -4,6 +4,7 @@
 //! All definitions of a region are evaluated once, so their written order and their brackets mean nothing.
 //! They are collected, and placed when the region ends; see [`placement`].
 
+mod each;
 mod joint;
 mod names;
 mod placement;
@@ -18,8 +19,8 @@ use super::notation::syntax::{
 };
 use super::notation::{Expression, Placed};
 use super::tree::{
-    Argument, Assignment, Case, Kind, Link, Loop, Number, Operator, PoolNode, Reader, Roll, Scoring, Site,
-    StateName,
+    Argument, Assignment, Case, Kind, Link, Loop, NameId, Number, Operator, PoolNode, Reader, Roll, Scoring,
+    Site, StateName,
 };
 use names::{Binding, CallKey};
 use placement::Unplaced;
@@ -38,6 +39,8 @@ struct Resolver<'a> {
     nodes: FxHashSet<Interned>,
     /// The calls so far that depend on no outer roll.
     calls: FxHashMap<CallKey, Number>,
+    /// The face of each `each` around the current node.
+    faces: Vec<NameId>,
     /// Whether the dice of any pool are read. If not, every name is a number.
     reads_pools: bool,
 }
@@ -59,6 +62,7 @@ pub fn resolve(expression: &Expression) -> Number {
         // Enough for a short roll.
         nodes: FxHashSet::with_capacity_and_hasher(14, FxBuildHasher),
         calls: FxHashMap::default(),
+        faces: Vec::new(),
         reads_pools: expression.findings.reads_pools,
     };
     for Placed { outer, base } in &expression.outer {
@@ -143,6 +147,7 @@ impl<'a> Resolver<'a> {
                     _ => PoolNode::Roll(roll),
                 }
             }
+            Syntax::Draw(roll) => PoolNode::Draw(Box::new(self.roll(roll))),
             Syntax::Group(members) => {
                 PoolNode::Group(members.iter().map(|member| self.number(member)).collect())
             }
@@ -168,15 +173,35 @@ impl<'a> Resolver<'a> {
         Argument { value: self.region(node), site: self.site(node) }
     }
 
-    fn reading(&mut self, PoolCall { pool, reader }: &'a PoolCall) -> Value {
-        let Value::Pool(pool) = self.value(pool) else { unreachable!("the parser lets only pools be read") };
+    /// Resolves a pool whose dice are read.
+    fn pool(&mut self, node: &'a Node) -> PoolNode {
+        let Value::Pool(pool) = self.value(node) else { unreachable!("the parser lets only pools be read") };
         self.note_reading(&pool.named_pools());
+        pool
+    }
+
+    /// A `pool` that is made by reading all pools within it at once.
+    fn read_together(&mut self, pool: PoolNode) -> Value {
+        self.note_reading(&pool.named_pools());
+        Value::Pool(pool)
+    }
+
+    fn reading(&mut self, PoolCall { pool, reader }: &'a PoolCall) -> Value {
+        let pool = self.pool(pool);
         let reader = match reader {
             PoolFunction::Select(selection) => {
                 let selection = selection.map(&mut |node| self.argument(node));
                 return Value::Pool(PoolNode::Kept(Box::new(pool), selection));
             }
             PoolFunction::Successes(tests) => Reader::Successes(tests.map(&mut |node| self.argument(node))),
+            PoolFunction::Each(written) => {
+                let each = self.each(pool, written);
+                return self.read_together(each);
+            }
+            PoolFunction::Pairs(other) => {
+                let pairs = PoolNode::Pairs(Box::new([pool, self.pool(other)]));
+                return self.read_together(pairs);
+            }
             PoolFunction::Matching => Reader::Matching,
             PoolFunction::Sets(size) => Reader::Sets(self.argument(size)),
             PoolFunction::Straight => Reader::Straight,

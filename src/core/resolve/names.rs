@@ -139,9 +139,14 @@ impl<'a> Resolver<'a> {
     ) -> NameId {
         let (id, start) = (NameId::fresh(), self.number(value));
         self.unplaced.push(Unplaced::Number(Definition { binder: Binder::State(id), value: start }));
-        let state = Value::Number(self.node(Kind::Name(id)));
-        self.push(name, id, &[], value, Some(state), 0..0);
+        self.define_number(name, id, value);
         id
+    }
+
+    /// Brings into scope a name that a loop or an `each` gives its values. It is written beside `node`.
+    pub(super) fn define_number(&mut self, name: &'a Name, id: NameId, node: &'a Node) {
+        let value = Value::Number(self.node(Kind::Name(id)));
+        self.push(name, id, &[], node, Some(value), 0..0);
     }
 
     /// Brings a plain name into scope. A constant or another name stands for itself. Returns the value of the

@@ -7,9 +7,7 @@
 use super::Resolver;
 use super::joint::gather;
 use crate::core::facts::may_fault;
-use crate::core::tree::{
-    Binder, Definition, Kind, Link, NameId, Number, Operator, PoolNode, Reader, Reading, Role,
-};
+use crate::core::tree::{Binder, Definition, Kind, Link, NameId, Number, Operator, PoolNode, Reader, Role};
 
 /// The limit on the tree's height when a definition is moved, because every pass over the tree recurses.
 const MOST_HEIGHT: usize = 200;
@@ -28,8 +26,7 @@ pub enum Unplaced {
 
 impl Unplaced {
     pub fn pool(name: NameId, pool: PoolNode) -> Self {
-        let whole = Kind::Read(Vec::new(), vec![Reading { pool, reader: Reader::Hand, sign: 1 }]).into();
-        Self::Pool { name, whole, partners: Vec::new() }
+        Self::Pool { name, whole: pool.hand(), partners: Vec::new() }
     }
 
     pub fn names(&self) -> &[NameId] {
@@ -84,7 +81,9 @@ impl Resolver<'_> {
             }
             // A pool that merely selects from outer pools is left to their region, and joins their joint.
             let is_selection = matches!(&entry, Unplaced::Pool { whole, .. } if !whole.traits().has_dice);
-            let uses_region = |value: &Number| entries.iter().any(|entry| value.uses_any(entry.names()));
+            let uses_region = |value: &Number| {
+                value.uses_any(&self.faces) || entries.iter().any(|entry| value.uses_any(entry.names()))
+            };
             if is_selection && !uses_region(entry.value()) && !may_fault(entry.value()) {
                 self.unplaced.push(entry);
             } else {

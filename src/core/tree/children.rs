@@ -15,6 +15,8 @@ pub enum Role {
     Branch,
     /// Any number of times: it is in the rules of a die or a reading, or is the body of a loop.
     Rule,
+    /// Once for each face of a pool, by the sweep over the faces: it is in the rule of an `each`.
+    Face,
 }
 
 type Visit<'a> = &'a mut dyn FnMut(&mut Number, Role);
@@ -49,7 +51,7 @@ impl Kind {
     }
 
     /// Calls `visit` on each pool that the node itself defines or reads, and on the pools within those.
-    fn each_pool(&mut self, visit: &mut impl FnMut(&mut PoolNode)) {
+    pub fn each_pool(&mut self, visit: &mut impl FnMut(&mut PoolNode)) {
         if let Self::Read(pools, _) | Self::Joint(pools, _) = self {
             pools.iter_mut().for_each(|named| named.pool.each_part(visit));
             self.readings().for_each(|reading| reading.pool.each_part(visit));
@@ -78,6 +80,17 @@ impl Kind {
         }
     }
 
+    /// The names that the rules of its `each` define.
+    pub fn face_names(&mut self) -> Vec<NameId> {
+        let mut names = Vec::new();
+        self.each_pool(&mut |pool| {
+            if let PoolNode::Each(_, rule) = pool {
+                names.extend(rule.names());
+            }
+        });
+        names
+    }
+
     fn defines(&self, name: NameId) -> bool {
         match self {
             Self::Let(definition, _) => definition.binder.names().contains(&name),
@@ -94,10 +107,13 @@ impl PoolNode {
     /// Leaves out the children of the pools within this one.
     fn each_own_child(&mut self, visit: Visit) {
         match self {
-            Self::Roll(roll) => roll.each_child(visit),
+            Self::Roll(roll) | Self::Draw(roll) => roll.each_child(visit),
+            Self::Each(_, rule) => {
+                [&mut rule.value, &mut rule.count].into_iter().for_each(|part| visit(part, Role::Face))
+            }
             Self::Group(members) => members.iter_mut().for_each(|member| visit(member, Role::Operand)),
             Self::Kept(_, selection) => *selection = selection.map(&mut as_rule(visit)),
-            Self::Name(_) | Self::Joined(_) => {}
+            Self::Name(_) | Self::Joined(_) | Self::Pairs(_) => {}
         }
     }
 }
@@ -152,10 +168,11 @@ impl From<Kind> for Number {
             child.names().iter().copied().for_each(&mut note);
             traits.include(child.traits());
         });
-        names.retain(|&name| !kind.defines(name));
+        let face_names = kind.face_names();
+        names.retain(|name| !kind.defines(*name) && !face_names.contains(name));
         kind.each_pool(&mut |pool| {
             traits.size += 1;
-            traits.has_dice |= matches!(pool, PoolNode::Roll(_) | PoolNode::Group(_));
+            traits.has_dice |= matches!(pool, PoolNode::Roll(_) | PoolNode::Draw(_) | PoolNode::Group(_));
             traits.is_endless |= matches!(pool, PoolNode::Roll(roll) if roll.endless_explosion().is_some());
         });
         match &kind {

@@ -105,6 +105,21 @@ pub enum PoolNode {
     Name(NameId),
     Kept(Box<PoolNode>, Selection),
     Joined(Vec<PoolNode>),
+    /// Cards from a deck, which is the listed faces of a roll with no modifiers.
+    Draw(Box<Roll>),
+    /// Dice for each face that shows in the first pool. The others are those whose dice the rule counts.
+    Each(Vec<PoolNode>, Box<EachRule>),
+    Pairs(Box<[PoolNode; 2]>),
+}
+
+/// What `each` gives for one face: `count` dice that show `value`. Neither rolls any dice.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct EachRule {
+    pub face: NameId,
+    /// For each pool, the name of the face's *width*: the number of that pool's dice that show it.
+    pub widths: Vec<NameId>,
+    pub value: Number,
+    pub count: Number,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -153,6 +168,13 @@ impl<N, A> Roll<N, A> {
             && self.scoring.is_none()
     }
 
+    /// The number of listed faces, which is the size of a deck; at most `u64::MAX`.
+    pub fn cards(&self) -> u64 {
+        let Faces::Listed(items) = &self.faces else { return 0 };
+        let cards = items.iter().map(|item| &item.weight * (item.first.abs_diff(item.last) + 1));
+        cards.sum::<BigUint>().try_into().unwrap_or(u64::MAX)
+    }
+
     /// The explosion, unless it stops after one extra die.
     pub fn endless_explosion(&self) -> Option<&Explosion<A>> {
         self.explosion.as_ref().filter(|explosion| explosion.extra != Extra::Once)
@@ -167,14 +189,24 @@ impl<N, A> Roll<N, A> {
     }
 }
 
+impl EachRule {
+    /// The names that it defines: the face, and then the widths.
+    pub fn names(&self) -> impl Iterator<Item = NameId> {
+        [self.face].into_iter().chain(self.widths.iter().copied())
+    }
+}
+
 impl PoolNode {
     /// Calls `visit` on this pool, and then on each pool within it.
     pub fn each_part(&mut self, visit: &mut impl FnMut(&mut Self)) {
         visit(self);
         match self {
             Self::Kept(pool, _) => pool.each_part(visit),
-            Self::Joined(pools) => pools.iter_mut().for_each(|pool| pool.each_part(visit)),
-            Self::Roll(_) | Self::Group(_) | Self::Name(_) => {}
+            Self::Joined(pools) | Self::Each(pools, _) => {
+                pools.iter_mut().for_each(|pool| pool.each_part(visit))
+            }
+            Self::Pairs(pools) => pools.iter_mut().for_each(|pool| pool.each_part(visit)),
+            Self::Roll(_) | Self::Draw(_) | Self::Group(_) | Self::Name(_) => {}
         }
     }
 
@@ -183,9 +215,15 @@ impl PoolNode {
         match self {
             Self::Name(name) => vec![*name],
             Self::Kept(pool, _) => pool.named_pools(),
-            Self::Joined(pools) => pools.iter().flat_map(Self::named_pools).collect(),
-            Self::Roll(_) | Self::Group(_) => Vec::new(),
+            Self::Joined(pools) | Self::Each(pools, _) => pools.iter().flat_map(Self::named_pools).collect(),
+            Self::Pairs(pools) => pools.iter().flat_map(Self::named_pools).collect(),
+            Self::Roll(_) | Self::Draw(_) | Self::Group(_) => Vec::new(),
         }
+    }
+
+    /// The node that reads the pool's hand, and so holds all its names and arguments.
+    pub fn hand(self) -> Number {
+        self.read(Reader::Hand).into()
     }
 
     /// What `reader` reads from the pool. Where possible, that is an ordinary roll or sum, which the kernels

@@ -16,8 +16,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 pub use case::{Case, Keys};
 pub use children::Role;
 pub use dice::{
-    Clamp, Explosion, Extra, Faces, Item, NamedPool, NamedSum, PoolNode, Reader, Reading, Reroll, Roll,
-    Scoring, Selection, SuccessTests, Test,
+    Clamp, EachRule, Explosion, Extra, Faces, Item, NamedPool, NamedSum, PoolNode, Reader, Reading, Reroll,
+    Roll, Scoring, Selection, SuccessTests, Test,
 };
 pub use operator::{Comparison, Operator};
 

@@ -13,7 +13,8 @@ fn the_range_of_sums_is_that_of_the_oracle() {
     for seed in 0..3000u64 {
         let explosions = if seed % 5 == 0 { Explosions::Any } else { Explosions::None };
         let mut grower = Grower::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), explosions);
-        let tree = if seed % 7 == 0 { grower.pool_tree() } else { grower.tree((seed % 3) as u32) };
+        let tree =
+            if seed % 7 == 0 { grower.pool_tree(seed % 5 == 1) } else { grower.tree((seed % 3) as u32) };
         let (Ok(dice), Ok(chances)) = (tree.text.parse::<Dice>(), tree.chances()) else { continue };
         let (sums, text) = (dice.sums(), &tree.text);
         let furthest = [chances.first_key_value().unwrap(), chances.last_key_value().unwrap()];

@@ -2,6 +2,7 @@
 
 mod case;
 mod ends;
+mod hands;
 mod large;
 mod loops;
 mod names;

@@ -7,15 +7,25 @@ use super::trees::{Explosions, Grower, Tree};
 use super::{assert_moment, assert_near, cells, check_statistic, effort, moments, value};
 use crate::support::{answer, run};
 
-fn trees(count: u64, explosions: Explosions) -> impl Iterator<Item = Tree> {
-    (0..count * effort())
-        .map(move |seed| Grower::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), explosions).pool_tree())
+fn trees(count: u64, explosions: Explosions, has_hands: bool) -> impl Iterator<Item = Tree> {
+    (0..count * effort()).map(move |seed| {
+        Grower::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), explosions).pool_tree(has_hands)
+    })
 }
 
 #[test]
 fn readings_mean_what_listing_the_hands_says() {
+    check_chances(trees(800, Explosions::None, false));
+}
+
+#[test]
+fn each_pairs_and_draw_mean_what_listing_the_hands_says() {
+    check_chances(trees(1000, Explosions::None, true));
+}
+
+fn check_chances(trees: impl Iterator<Item = Tree>) {
     let mut checked = 0;
-    for tree in trees(800, Explosions::None) {
+    for tree in trees {
         let text = &tree.text;
         let dice = text.parse::<Dice>().and_then(|dice| Query::new(&dice).chance(..).map(|_| dice));
         let (dice, chances) = match (dice, tree.chances()) {
@@ -39,7 +49,8 @@ fn readings_mean_what_listing_the_hands_says() {
 #[test]
 fn readings_of_exploding_pools_have_true_statistics() {
     let (mut asked, mut answered) = (0, 0);
-    for tree in trees(100, Explosions::Any).filter(|tree| tree.text.contains('!')) {
+    let both = [false, true].into_iter().flat_map(|has_hands| trees(100, Explosions::Any, has_hands));
+    for tree in both.filter(|tree| tree.text.contains('!')) {
         let Ok(chances) = tree.chances() else { continue };
         let stats = cells(&tree, "--stats");
         (asked, answered) = (asked + 1, answered + usize::from(stats.is_some()));
@@ -83,6 +94,9 @@ fn every_die_that_is_written_counts_once() {
         ("p=3d4; h=p kh1; p cs(h)", "64"),
         ("p=2d6; 2d(matching(p+d4))", "576"),
         ("p=2d4ro1; p kh1-p kl1", "256"),
+        ("p=3d4; each(f in p, if(f>2, f, 0), case(p cs(f), 1: 0, else: 2))", "64"),
+        ("pairs(3d6, 2d4)", "3456"),
+        ("draw(5, [1..13:4])kh2+draw(2, [1..4])+d2", "31187520"),
     ] {
         assert_eq!(answer(&format!("'{roll}' --at-least=-100")), format!("{rolls}\n"), "{roll}");
     }
@@ -139,6 +153,23 @@ fn what_is_no_pool_is_refused_with_its_cause() {
         ("r=d6; r=1 | r=2", 2, "r=7 or r=11"),
         ("d6 and d6", 2, "comparison"),
         ("matching(100000d100)", 3, "limit"),
+        ("each(f in 3d6!, f)", 2, "each(f in 3d6!!, f)"),
+        ("pairs(2d6, 3d6!)", 2, "pairs(2d6, 3d6!!)"),
+        ("each(f in 3d6+1, f)", 2, "no dice to read"),
+        ("each(f in 3d6, f+d4)", 2, "name the roll first"),
+        ("each(3d6, 1)", 2, "each(f in"),
+        ("each(f in 3d6, f kh1)", 2, "no dice to read"),
+        ("each(f in 3d6, 6//(f-3))", 2, "divide by 0"),
+        ("each(f in 3d6, f)dl2", 2, "more dice"),
+        ("pairs(3d6)", 2, "pairs(3d6, 2d6)"),
+        ("draw(53, [1..13:4])", 2, "the 52 in the deck"),
+        ("draw(d6!, [1..40])", 2, "the 40 in the deck"),
+        ("draw(d4-2, [1..6])", 2, "negative"),
+        ("draw(2, [1:0.5, 2:0.5])", 2, "whole"),
+        ("draw(2, d6)", 2, "draw(5, [1..13:4])"),
+        ("pairs(10000d100, 10000d100)", 3, "limit"),
+        ("each(f in 100d100, f*f)kh50", 3, "limit"),
+        ("draw(100000, [1..100000:4])", 3, "limit"),
     ] {
         let outcome = run(&format!("'{roll}' -t 1"));
         assert!(outcome.status == status && outcome.stderr.contains(cause), "{roll}: {}", outcome.stderr);

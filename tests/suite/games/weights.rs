@@ -8,7 +8,7 @@ use crate::support::{answer, seeded};
 const PRIME: u32 = 998_244_353;
 
 /// Each kind of table, around the operands A and B.
-const FORMS: [&str; 21] = [
+const FORMS: [&str; 24] = [
     "A*B",
     "A//3+B",
     "mod(A,7)-abs(B-9)",
@@ -27,6 +27,9 @@ const FORMS: [&str; 21] = [
     "min(2d(A//9)!!>=4kh1,30)",
     "p=4d(A//9)+d(B//9);matching(p)+10*straight(p)+p kl1",
     "p=3d(A//9);h=p kh1;h*p cs(h)",
+    "p=3d(A//9);q=2d(B//9);each(f in p,f*f,p cs(f)-q cs(f))kh2",
+    "pairs(3d(A//9),2d(B//9))",
+    "(draw(4,[1..3:99999999999999937])+d(A//9))kh2+draw(B//20,[0:999999999999999,1:7])",
     "loop(r=A;if(r<15,again,r))",
     "loop(x=2;if(x=0 or x>4,x,again(x=x-1+2*(A>B))))",
     "min(loop(x=0;if(x>1,0,1+again(x=x+(A>=20)))),6)",

@@ -142,6 +142,7 @@ impl<'a> Checker<'a> {
             Syntax::Chain(first, links) => self.chain(first, links, is_named_or_read)?,
             Syntax::Roll(roll, style) => self.roll(roll, *style)?,
             Syntax::Reading(reading) => self.reading(node, reading)?,
+            Syntax::Draw(roll) => self.roll(roll, FaceStyle::Ways)?,
             Syntax::Group(_) if !is_named_or_read => {
                 return Err(
                     self.hint(self.base + node.position, |parser, start| parser.group_without_keep(start))
@@ -257,27 +258,38 @@ impl<'a> Checker<'a> {
         PoolCall { pool, reader }: &'a PoolCall,
     ) -> Result<Usability, Error> {
         // The children of a reading start with its pool, or with the members of its group.
-        let mut children = node.children().into_iter();
-        if !matches!(pool.kind, Syntax::Group(_)) {
-            self.findings.reads_pools = true;
-            children.next();
-            match (self.node(pool, true)?.readability, reader) {
-                (Readability::Pool, _) | (Readability::WithExtraDice(_), PoolFunction::Successes(_)) => {}
-                (Readability::WithExtraDice(roll), _) => {
-                    return Err(self.hint(roll, |parser, start| parser.extra_dice(start)));
-                }
-                (Readability::NoPool, _) => {
-                    let reason = "this is a number, with no dice to read; a pool is a roll without cs, a group, or a sum of pools";
-                    return Err(self.error(self.base + pool.position, reason));
-                }
-            }
+        let of_pool = if let Syntax::Group(members) = &pool.kind { members.len() } else { 1 };
+        self.pool(pool, reader)?;
+        match reader {
+            PoolFunction::Pairs(other) => self.pool(other, reader)?,
+            PoolFunction::Each(each) => self.rule(each)?,
+            _ => _ = self.numbers(node.children().into_iter().skip(of_pool))?,
         }
-        self.numbers(children)?;
         Ok(match reader {
-            PoolFunction::Select(_) => Readability::Pool.into(),
+            PoolFunction::Select(_) | PoolFunction::Each(_) | PoolFunction::Pairs(_) => {
+                Readability::Pool.into()
+            }
             PoolFunction::Successes(_) => ResultKind::Successes.into(),
             _ => Usability::default(),
         })
+    }
+
+    /// Checks a `pool` that `reader` reads.
+    fn pool(&mut self, pool: &'a Node, reader: &PoolFunction) -> Result<(), Error> {
+        if let Syntax::Group(members) = &pool.kind {
+            return self.numbers(members).map(drop);
+        }
+        self.findings.reads_pools = true;
+        match (self.node(pool, true)?.readability, reader) {
+            (Readability::Pool, _) | (Readability::WithExtraDice(_), PoolFunction::Successes(_)) => Ok(()),
+            (Readability::WithExtraDice(roll), _) => {
+                Err(self.hint(roll, |parser, start| parser.extra_dice(start)))
+            }
+            (Readability::NoPool, _) => {
+                let reason = "this is a number, with no dice to read; a pool is a roll without cs, a group, or a sum of pools";
+                Err(self.error(self.base + pool.position, reason))
+            }
+        }
     }
 
     fn error(&self, position: usize, reason: &str) -> Error {

@@ -6,7 +6,9 @@
 use super::{Checker, Readability, Seen, Usability};
 use crate::core::error::Error;
 use crate::core::notation::glossary::OuterDefinition;
-use crate::core::notation::syntax::{Application, Block, Name, Node, WrittenDefinition, WrittenLoop};
+use crate::core::notation::syntax::{
+    Application, Block, Name, Node, WrittenDefinition, WrittenEach, WrittenLoop,
+};
 
 /// The further levels that a loop counts as, because the passes over it take more of the stack.
 const LOOP_LEVELS: usize = 2;
@@ -23,6 +25,7 @@ enum Meaning<'a> {
     Function(&'a WrittenDefinition, usize),
     /// Another name for the binding at this index.
     Alias(usize),
+    /// The state of a loop, or the face of an `each`.
     State,
     Value(Summary<'a>),
 }
@@ -206,6 +209,16 @@ impl<'a> Checker<'a> {
             };
             scanner.rewriting(position, 0..usize::MAX, &reason, &[outer.position, defined].map(with_brackets))
         })
+    }
+
+    /// Checks the value and the count of an `each`. They roll nothing, so an `if` in them leaves the counts.
+    pub(super) fn rule(&mut self, each: &'a WrittenEach) -> Result<(), Error> {
+        let lacks_counts = self.findings.lacks_counts;
+        self.scope.push(Binding { name: &each.name, meaning: Meaning::State, last_use: None });
+        self.numbers([&each.value].into_iter().chain(&each.count))?;
+        self.scope.pop();
+        self.findings.lacks_counts = lacks_counts;
+        Ok(())
     }
 
     pub(super) fn looping(&mut self, looping: &'a WrittenLoop, position: usize) -> Result<Usability, Error> {

@@ -233,8 +233,7 @@ impl Parser<'_> {
     }
 }
 
-const FUNCTIONS: &str =
-    "functions are max, min, abs, mod, if, case, not, floor, ceil, matching, sets, straight and loop";
+const FUNCTIONS: &str = "functions are max, min, abs, mod, if, case, not, floor, ceil, matching, sets, straight, each, pairs, draw and loop";
 const ADVANTAGE: &str = "there is no keyword for advantage; write 2d20kh, or 2d20kl for disadvantage";
 const DAMAGE: &str = "acid bashing bleed bludgeoning cold crushing cutting damage electric electricity energy fire force \
     healing holy ice impaling lightning magic magical mental necrotic physical piercing poison psychic radiant \

@@ -4,27 +4,36 @@
 //! is one sweep for each *guess* at the other's value, which keeps only the rolls in which the guess is
 //! right.
 
+mod circuit;
+pub mod kind;
+mod load;
 pub mod outcomes;
 mod price;
 pub mod readout;
 mod row;
+mod state;
 mod sweep;
 mod tracker;
 
+use std::sync::Arc;
+
+use circuit::FaceOrder;
+use kind::Deck;
 use outcomes::{Observed, Outcome, Outcomes};
 use price::SweepSizes;
 use readout::{Gauge, Measurement, Part, Readout};
 use sweep::Sweep;
-use tracker::FaceOrder;
 
 use super::merge::Merger;
 use super::ranks::{Kinds, stretches};
-use super::{Apply, Describe, Doubt, Job, Price, Ranges, Shape, Size, Step, Table, check_values};
+use super::{Apply, Describe, Doubt, Job, Mass, Price, Ranges, Shape, Size, Step, Table};
+use crate::core::arith::squaring::power;
 use crate::core::arith::{Arithmetic, Power, Weights};
 use crate::core::error::Error;
 use crate::core::facts::lots::Lot;
 use crate::core::facts::{Alike, Extent, Lots, OPEN, PoolMeasure, Ranks, Selected};
 use crate::core::model::{MAX_NUMBER, Run};
+use crate::core::tree::Site;
 
 /// The most different faces of one kind of die in a sample hand.
 const TYPICAL_FACES: u64 = 6;
@@ -32,6 +41,8 @@ const TYPICAL_FACES: u64 = 6;
 /// The step that makes the table of a pool's readings. Its inputs are the tables of the kinds of dice.
 pub struct Readings {
     pub kinds: Kinds,
+    /// The deck of each kind that is drawn, and not rolled.
+    pub decks: Vec<Option<Arc<Deck>>>,
     /// See [`leaders`].
     pub leaders: Vec<Option<usize>>,
     /// One readout for each guess. Every roll matches exactly one of them.
@@ -48,16 +59,17 @@ pub struct Readings {
 /// The *leader* of each kind of `dice`, if it has one: another kind in the same pool with the same weights up
 /// to this kind's highest face, as a d10 has for a d8. A descending sweep merges a kind into its leader.
 ///
-/// There are no leaders if only successes are read, since the sweep then takes several faces at a time.
-pub fn leaders(readout: &Readout, dice: &[Step]) -> Vec<Option<usize>> {
+/// There are no leaders if the sweep takes several faces at a time, and none among cards.
+pub fn leaders(readout: &Readout, dice: &[Step], decks: &[Option<Arc<Deck>>]) -> Vec<Option<usize>> {
     let mut leaders = vec![None; dice.len()];
-    if readout.measured().all(|term| matches!(term.measure, PoolMeasure::Successes(_))) {
+    if readout.only_counts_successes() {
         return leaders;
     }
     for part in &readout.parts {
         let Part::Union { kinds, .. } = part else { continue };
         let tables = kinds
             .iter()
+            .filter(|&&kind| decks[kind].is_none())
             .filter_map(|&kind| Some((kind, dice[kind].made().filter(|table| table.doubt.is_none())?)));
         let mut tables: Vec<_> = tables.collect();
         tables.sort_by_key(|(_, table)| std::cmp::Reverse(table.shape().hull.high));
@@ -78,9 +90,11 @@ impl Readings {
         let all = Part::Union { kinds: (0..kinds.0.len()).collect(), parts: Vec::new() };
         let total = Measurement { part: 1, measure: PoolMeasure::Total, sign: 1 };
         let gauges = vec![Gauge::Measured { terms: vec![total], guess: None }];
-        let overall = Readout { parts: vec![all, Part::Kept { of: 0, selected }], gauges };
-        let (leaders, readouts) = (leaders(&overall, dice), vec![overall.clone()]);
-        Self { kinds, leaders, readouts, overall, open_face: None, outcomes: None }
+        let overall =
+            Readout { parts: vec![all, Part::Kept { of: 0, selected, site: Site::default() }], gauges };
+        let decks = vec![None; dice.len()];
+        let (leaders, readouts) = (leaders(&overall, dice, &decks), vec![overall.clone()]);
+        Self { kinds, decks, leaders, readouts, overall, open_face: None, outcomes: None }
     }
 
     /// Bounds on each kind of dice, given its range of faces; `None` if some kind has no faces.
@@ -130,9 +144,10 @@ impl Readings {
         has_a_total.then(|| outcome.into())
     }
 
-    /// The ranges of faces that score alike, ascending; `None` unless every reading counts successes.
+    /// The ranges of faces that score alike, ascending; `None` if each face must be taken by itself.
     fn classes(&self, readout: &Readout, inputs: &[Size]) -> Option<Vec<Extent>> {
-        let mut classes = vec![Extent::hull_of(inputs.iter().map(|die| die.shape.known))?];
+        let mut classes =
+            vec![Extent::hull_of(inputs.iter().map(|die| die.shape.known)).filter(|_| readout.is_plain())?];
         for term in readout.measured() {
             let PoolMeasure::Successes(successes) = &term.measure else { return None };
             classes = classes.into_iter().flat_map(|faces| successes.parts(faces)).collect();
@@ -141,12 +156,37 @@ impl Readings {
         Some(classes)
     }
 
+    /// The number of dice of each kind, and its deck.
+    fn counts(&self) -> impl Iterator<Item = (u64, Option<&Deck>)> {
+        self.kinds.0.iter().copied().zip(self.decks.iter().map(Option::as_deref))
+    }
+
+    /// The mass of all the dice together. A roll is in doubt if any die is.
+    fn mass<W: Weights>(&self, ring: W, dice: &[Table<W>]) -> Mass<W::Weight> {
+        let join = |left: &Mass<W::Weight>, right: &Mass<W::Weight>| left.times(ring, right);
+        let masses = dice.iter().zip(self.counts()).map(|(die, (count, deck))| match deck {
+            Some(deck) => Mass { known: deck.hands(ring, count), doubtful: Default::default() },
+            None => power(&die.mass(), count, join),
+        });
+        masses.reduce(|all, mass| join(&all, &mass)).expect("there is a die")
+    }
+
     fn sizes<'a>(&'a self, readout: &Readout, inputs: &'a [Size]) -> SweepSizes<'a> {
         let width = Extent::hull_of(inputs.iter().map(|die| die.shape.known)).map_or(1.0, Extent::len);
         let values = inputs.iter().map(|die| die.values).sum::<f64>().clamp(1.0, width);
         let faces = self.classes(readout, inputs).map_or(values, |classes| values.min(classes.len() as f64));
-        let words = self.kinds.words(inputs);
-        SweepSizes { dice: inputs, counts: &self.kinds.0, leaders: &self.leaders, faces, words }
+        let words = |(die, (count, deck)): (&Size, _)| {
+            Option::map_or(deck, die.words * count as f64, |deck: &Deck| deck.words(count))
+        };
+        let words = inputs.iter().zip(self.counts()).map(words).sum();
+        SweepSizes {
+            dice: inputs,
+            counts: &self.kinds.0,
+            decks: &self.decks,
+            leaders: &self.leaders,
+            faces,
+            words,
+        }
     }
 }
 
@@ -174,7 +214,11 @@ impl Describe for Readings {
     }
 
     fn rolls(&self, inputs: &[Step]) -> Option<Vec<Power>> {
-        self.kinds.rolls(inputs)
+        let rolls = inputs.iter().zip(self.counts()).map(|(die, (count, deck))| match deck {
+            Some(deck) => Some(vec![deck.rolls(count)?]),
+            None => Kinds(vec![count]).rolls(std::slice::from_ref(die)),
+        });
+        Some(rolls.collect::<Option<Vec<_>>>()?.concat())
     }
 
     /// Typical outcomes: every reading at its lowest, middle and highest value, and one outcome in doubt.
@@ -202,13 +246,16 @@ impl Describe for Readings {
         ];
         let known =
             self.known_outcome(inputs).into_iter().flat_map(|known| picks.map(|pick| sample(&known, pick)));
-        known.chain(self.expected_doubt(inputs)).map(|outcome| outcomes.number_of(outcome)).collect()
+        let mut numbers: Vec<i64> =
+            known.chain(self.expected_doubt(inputs)).map(|outcome| outcomes.number_of(outcome)).collect();
+        numbers.dedup();
+        numbers
     }
 }
 
 impl<W: Weights> Apply<W> for Readings {
     fn apply(&self, inputs: Vec<Table<W>>, job: &Job<W>) -> Result<Table<W>, Error> {
-        let (ring, mass) = (job.ring, self.kinds.mass(job.ring, &inputs));
+        let (ring, mass) = (job.ring, self.mass(job.ring, &inputs));
         let (mut runs, mut doubt) = (Merger::new(ring), None::<Doubt<W::Weight>>);
         let mut add = |outcome: Outcome, weight: W::Weight| match &self.outcomes {
             Some(outcomes) => runs.add(Run::at(outcomes.number_of(outcome), weight)),
@@ -226,12 +273,7 @@ impl<W: Weights> Apply<W> for Readings {
                 stretches.map(|run| Extent::new(run.first.into(), run.last.into())).collect();
             let dice: Vec<Ranges<W>> = inputs.iter().cloned().map(Ranges::new).collect();
             for (done, readout) in self.readouts.iter().enumerate() {
-                let bounds = readout.outcome_within(&lots);
-                for (gauge, observed) in readout.gauges.iter().zip(&*bounds) {
-                    if !gauge.terms().is_empty() && !gauge.is_hand() {
-                        check_values(observed.extent())?;
-                    }
-                }
+                readout.check_values(&lots)?;
                 let sizes = self.sizes(readout, job.inputs);
                 let route = sizes.estimate(readout, ring.arithmetic()).route;
                 let mut faces = self.classes(readout, job.inputs).unwrap_or_else(|| {
@@ -240,15 +282,14 @@ impl<W: Weights> Apply<W> for Readings {
                 if route.direction == FaceOrder::Descending {
                     faces.reverse();
                 }
-                let mut sweep =
-                    Sweep::new(readout, &dice, &self.kinds.0, &self.leaders, route, self.open_face);
+                let mut sweep = Sweep::new(self, readout, &dice, route);
                 let share = |passed: usize| {
                     (done as f64 + passed as f64 / faces.len() as f64) / self.readouts.len() as f64
                 };
                 for (passed, &face) in faces.iter().enumerate() {
                     sweep.pass(face, &job.progress.part(share(passed)..share(passed + 1)));
                 }
-                sweep.finish().for_each(|(outcome, weight)| add(outcome, weight));
+                sweep.finish(&mut add)?;
             }
         }
         let mut total = mass.known;

@@ -1,7 +1,13 @@
 //! Describes what is read from some kinds of dice: which dice form each pool, and how each pool is measured.
 
+use std::sync::Arc;
+
 use super::outcomes::{Observed, Outcome};
-use crate::core::facts::{Extent, Lots, PoolMeasure, Ranks, Selected};
+use crate::core::error::Error;
+use crate::core::facts::lots::Lot;
+use crate::core::facts::{Alike, Extent, Lots, PoolMeasure, Ranks, Selected};
+use crate::core::table::check_values;
+use crate::core::tree::Site;
 
 /// A pool. It refers to earlier parts by their indices in [`Readout::parts`].
 #[derive(Clone)]
@@ -9,7 +15,24 @@ pub enum Part {
     /// All the dice of these kinds and of these parts.
     Union { kinds: Vec<usize>, parts: Vec<usize> },
     /// The dice that a keep selects from the part `of`.
-    Kept { of: usize, selected: Selected },
+    Kept { of: usize, selected: Selected, site: Site },
+    /// The dice that `rule` gives for each face that shows in the first of `parts`.
+    Each { parts: Vec<usize>, rule: Arc<dyn FaceRule> },
+    /// A die for each pair: the sign of the first part's die minus the second's.
+    Pairs([usize; 2]),
+}
+
+/// The rule of an `each`. It sees one face, and its *width* in each pool: the number of dice that show it.
+pub trait FaceRule: Send + Sync {
+    fn dice(&self, face: i64, widths: &[i64]) -> Result<Alike<i64>, Error>;
+    fn bounds(&self, faces: Extent, widths: &[Extent]) -> Lot;
+    /// A common divisor of the values of all its dice.
+    fn stride(&self) -> f64;
+    /// The time that [`Self::dice`] takes.
+    fn nanos(&self) -> f64;
+    fn uses_the_face(&self) -> bool;
+    /// Whether the dice show the face itself.
+    fn keeps_the_face(&self) -> bool;
 }
 
 /// One measure of one part, as a signed term of a [`Gauge`].
@@ -38,6 +61,20 @@ pub struct Readout {
     pub gauges: Vec<Gauge>,
 }
 
+impl Part {
+    /// Bounds on its number of dice, from those of the kinds and of the earlier parts.
+    pub fn size(&self, count: impl Fn(usize) -> Extent, sizes: &[Extent]) -> Extent {
+        match self {
+            Self::Union { kinds, parts } => {
+                kinds.iter().map(|&kind| count(kind)).chain(parts.iter().map(|&part| sizes[part])).sum()
+            }
+            Self::Kept { of, selected, .. } => selected.kept(sizes[*of]),
+            Self::Each { .. } => Extent::NATURALS,
+            Self::Pairs([left, right]) => sizes[*left].smaller(sizes[*right]),
+        }
+    }
+}
+
 impl Gauge {
     pub fn terms(&self) -> &[Measurement] {
         if let Self::Measured { terms, .. } = self { terms } else { &[] }
@@ -57,7 +94,12 @@ impl Readout {
                 Part::Union { kinds: own, parts } => Lots::union(
                     own.iter().map(|&kind| &kinds[kind]).chain(parts.iter().map(|&part| &lots[part])),
                 ),
-                Part::Kept { of, selected } => lots[*of].kept(*selected),
+                Part::Kept { of, selected, .. } => lots[*of].kept(*selected),
+                Part::Each { parts, rule } => {
+                    let pools: Vec<&Lots> = parts.iter().map(|&part| &lots[part]).collect();
+                    Lots::each(&pools, |faces, widths| rule.bounds(faces, widths))
+                }
+                Part::Pairs([left, right]) => lots[*left].paired(&lots[*right]),
             });
         }
         lots
@@ -77,51 +119,72 @@ impl Readout {
         self.gauges.iter().map(observed).collect()
     }
 
+    /// Fails unless all numbers in a sweep over these `kinds` fit a table.
+    pub fn check_values(&self, kinds: &[Lots]) -> Result<(), Error> {
+        if !self.is_plain() {
+            self.lots(kinds).iter().try_for_each(|lots| check_values(lots.count().hull(lots.faces())))?;
+        }
+        let bounds = self.outcome_within(kinds);
+        let mut numbers = self
+            .gauges
+            .iter()
+            .zip(&*bounds)
+            .filter(|(gauge, _)| !gauge.terms().is_empty() && !gauge.is_hand());
+        numbers.try_for_each(|(_, observed)| check_values(observed.extent()))
+    }
+
     /// The terms of all readings.
     pub fn measured(&self) -> impl Iterator<Item = &Measurement> {
         self.gauges.iter().flat_map(Gauge::terms)
     }
 
-    /// The ranks that each part keeps of its source part. A union keeps all its dice.
-    pub fn ranks(&self, counts: &[u64]) -> Vec<Ranks> {
-        let mut ranks: Vec<Ranks> = Vec::with_capacity(self.parts.len());
-        for part in &self.parts {
-            ranks.push(match part {
-                Part::Union { kinds, parts } => {
-                    let own = kinds.iter().map(|&kind| counts[kind]);
-                    let sizes = own.chain(parts.iter().map(|&part| ranks[part].kept));
-                    Ranks { below: 0, kept: sizes.sum(), above: 0 }
-                }
-                Part::Kept { of, selected } => {
-                    selected.ranks(ranks[*of].kept).expect("the keep has been checked")
-                }
-            });
-        }
-        ranks
+    /// Whether every pool holds only dice as they were rolled: there is no `each` and no `pairs`.
+    pub fn is_plain(&self) -> bool {
+        self.parts.iter().all(|part| matches!(part, Part::Union { .. } | Part::Kept { .. }))
+    }
+
+    pub fn only_counts_successes(&self) -> bool {
+        self.is_plain() && self.measured().all(|term| matches!(term.measure, PoolMeasure::Successes(_)))
+    }
+
+    /// Bounds on the number of dice in each part.
+    pub fn sizes(&self, counts: &[u64]) -> Vec<Extent> {
+        let mut sizes = Vec::with_capacity(self.parts.len());
+        self.parts.iter().for_each(|part| sizes.push(part.size(|kind| Extent::at(counts[kind]), &sizes)));
+        sizes
     }
 
     /// For each part, the ranks that it keeps when all the dice are sorted together; `None` unless the part
     /// is known to be one such range of ranks.
     pub fn overall_ranks(&self, counts: &[u64]) -> Vec<Option<Ranks>> {
-        let (ranks, all) = (self.ranks(counts), counts.iter().sum::<u64>());
+        let (parts, all) = (self.parts.len(), counts.iter().sum::<u64>());
+        // A fault of `each` can come at any face, even if no reading sees it.
+        if !self.is_plain() {
+            return vec![None; parts];
+        }
+        let sizes = self.sizes(counts);
         // Call a union simple if each of its parts is a simple union that no earlier union contains. A simple
         // union holds no die twice, so if its size is the number of all dice, it is the whole pool.
-        let (mut is_simple, mut is_held) = (vec![false; ranks.len()], vec![false; ranks.len()]);
-        let mut overall: Vec<Option<Ranks>> = Vec::with_capacity(ranks.len());
-        for (place, (part, own)) in self.parts.iter().zip(ranks).enumerate() {
+        let (mut is_simple, mut is_held) = (vec![false; parts], vec![false; parts]);
+        let mut overall: Vec<Option<Ranks>> = Vec::with_capacity(parts);
+        for (place, part) in self.parts.iter().enumerate() {
             overall.push(match part {
                 Part::Union { parts, .. } => {
                     let held = parts
                         .iter()
                         .map(|&part| is_simple[part] & !std::mem::replace(&mut is_held[part], true));
                     is_simple[place] = held.fold(true, |all, is_simple| all & is_simple);
-                    (is_simple[place] && own.kept == all).then_some(own)
+                    (is_simple[place] && sizes[place] == Extent::at(all)).then_some(Ranks {
+                        below: 0,
+                        kept: all,
+                        above: 0,
+                    })
                 }
-                Part::Kept { of, .. } => overall[*of].map(|outer| Ranks {
-                    below: outer.below + own.below,
-                    above: outer.above + own.above,
-                    ..own
+                Part::Kept { of, selected, .. } => overall[*of].and_then(|outer| {
+                    let own = selected.ranks(outer.kept)?;
+                    Some(Ranks { below: outer.below + own.below, above: outer.above + own.above, ..own })
                 }),
+                Part::Each { .. } | Part::Pairs(_) => None,
             });
         }
         overall

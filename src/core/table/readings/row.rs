@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::core::arith::Weights;
+use crate::core::arith::{Arithmetic, Weights};
 
 pub struct DenseRow<W: Weights> {
     first: i64,
@@ -62,8 +62,9 @@ impl<W: Weights> DenseRow<W> {
         let start = (first - self.first) as usize;
         self.weights.resize(self.weights.len().max(start + cells.weights.len()), W::Weight::default());
         for ((sum, term), factor) in self.weights[start..].iter_mut().zip(cells.weights).zip(factors) {
-            if !W::is_zero(term) {
-                ring.add(sum, &ring.multiply(term, factor));
+            // Floats skip a zero by themselves, outside their usual path.
+            if ring.arithmetic() == Arithmetic::Bounds || !W::is_zero(term) {
+                ring.add_product(sum, term, factor);
             }
         }
     }

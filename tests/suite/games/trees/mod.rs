@@ -1,5 +1,6 @@
 //! Seeded random expressions, each with its meaning from the oracle.
 
+mod hands;
 pub mod pools;
 mod rolls;
 

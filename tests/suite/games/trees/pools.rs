@@ -5,33 +5,37 @@ use std::rc::Rc;
 use super::super::oracle::{Rolled, Trouble, both, exploded, surely, then};
 use super::{Explosions, Grower, Tree};
 
-type Hand = Vec<i64>;
+pub(super) type Hand = Vec<i64>;
 type Roller<T> = Rc<dyn Fn(&Named) -> Rolled<T>>;
 
 /// The named pools and numbers, as they were rolled.
 #[derive(Clone, Default)]
-struct Named {
-    hands: Vec<Hand>,
-    numbers: Vec<i64>,
+pub(super) struct Named {
+    pub hands: Vec<Hand>,
+    pub numbers: Vec<i64>,
 }
 
-struct Part<T> {
-    text: String,
-    roll: Roller<T>,
+pub(super) struct Part<T> {
+    pub text: String,
+    pub roll: Roller<T>,
 }
 
 /// What has a name so far.
 #[derive(Clone, Copy, Default)]
-struct Scope {
-    pools: i64,
-    numbers: i64,
+pub(super) struct Scope {
+    pub pools: i64,
+    pub numbers: i64,
+    /// How deeply a reading may nest `each`, `pairs` and `draw`; 0 if there are none.
+    pub nesting: i64,
+    /// Whether no dice may be rolled here.
+    pub lacks_dice: bool,
 }
 
-fn part<T>(text: String, roll: impl Fn(&Named) -> Rolled<T> + 'static) -> Part<T> {
+pub(super) fn part<T>(text: String, roll: impl Fn(&Named) -> Rolled<T> + 'static) -> Part<T> {
     Part { text, roll: Rc::new(roll) }
 }
 
-fn sorted(mut hand: Hand) -> Hand {
+pub(super) fn sorted(mut hand: Hand) -> Hand {
     hand.sort();
     hand
 }
@@ -41,19 +45,21 @@ fn joined(left: &Rolled<Hand>, right: &Rolled<Hand>) -> Rolled<Hand> {
     then(&left.clone()?, |left| then(&right, |right| surely(sorted([&left[..], right].concat()))))
 }
 
-fn only(number: &Part<i64>, named: &Named) -> Result<i64, Trouble> {
+pub(super) fn only(number: &Part<i64>, named: &Named) -> Result<i64, Trouble> {
     Ok(*(number.roll)(named)?.keys().next().unwrap())
 }
 
-fn shown(hand: &Hand, face: i64) -> usize {
+pub(super) fn shown(hand: &Hand, face: i64) -> usize {
     hand.iter().filter(|&&die| die == face).count()
 }
 
 impl Grower {
     /// A few definitions of pools and numbers, and a number that is worked out from them.
-    pub fn pool_tree(&mut self) -> Tree {
-        let most = if self.explosions == Explosions::None { 4 } else { 2 };
-        let Part { text, roll } = self.definitions(Scope::default(), most);
+    pub fn pool_tree(&mut self, has_hands: bool) -> Tree {
+        let (most, nesting) =
+            if self.explosions == Explosions::None { (4, 3) } else { (2 - i64::from(has_hands), 1) };
+        let nesting = if has_hands { nesting } else { 0 };
+        let Part { text, roll } = self.definitions(Scope { nesting, ..Scope::default() }, most);
         Tree::new(text, None, move |_| roll(&Named::default()))
     }
 
@@ -61,7 +67,7 @@ impl Grower {
     pub fn reorderings(&mut self) -> [String; 6] {
         let none = Scope::default();
         let values = [self.pool(none, 1).text, self.pool(none, 1).text, self.pool(none, 1).text];
-        let body = self.number(Scope { pools: 2, numbers: 1 }, 2).text;
+        let body = self.number(Scope { pools: 2, numbers: 1, ..none }, 2).text;
         let definition = |place: usize| format!("{}={}; ", ["p0", "p1", "n0"][place], values[place]);
         [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
             .map(|order| order.map(definition).concat() + &body)
@@ -69,7 +75,8 @@ impl Grower {
 
     fn definitions(&mut self, scope: Scope, most: i64) -> Part<i64> {
         if most == 0 || (scope.pools > 0 && self.below(4) == 0) {
-            return self.number(scope, 2);
+            let depth = if scope.nesting > 0 { self.below(2) as u32 } else { 2 };
+            return self.number(scope, depth);
         }
         if scope.pools == 0 || self.below(2) == 0 {
             let value = self.pool(scope, 1);
@@ -93,7 +100,7 @@ impl Grower {
     }
 
     /// A number that holds no dice. It is at least `least`, unless it is a bare name.
-    fn fixed(&mut self, scope: Scope, least: i64) -> Part<i64> {
+    pub(super) fn fixed(&mut self, scope: Scope, least: i64) -> Part<i64> {
         if scope.numbers == 0 || self.below(2) == 0 {
             let number = least + self.below(3);
             return part(number.to_string(), move |_| surely(number));
@@ -142,9 +149,15 @@ impl Grower {
         })
     }
 
-    fn pool(&mut self, scope: Scope, depth: u32) -> Part<Hand> {
+    pub(super) fn pool(&mut self, scope: Scope, depth: u32) -> Part<Hand> {
+        match if scope.nesting > 0 { self.below(10) } else { 9 } {
+            0..=2 if depth > 0 => return self.each(scope, depth - 1),
+            3 if depth > 0 => return self.pairs(scope, depth - 1),
+            4 if !scope.lacks_dice => return self.draw(scope),
+            _ => {}
+        }
         match self.below(if depth == 0 { 4 } else { 8 }) {
-            0..=2 if scope.pools > 0 => {
+            kind @ 0..=3 if scope.pools > 0 && (kind < 3 || scope.lacks_dice) => {
                 let name = self.below(scope.pools) as usize;
                 part(format!("p{name}"), move |named| surely(named.hands[name].clone()))
             }
@@ -155,7 +168,8 @@ impl Grower {
                     joined(&(left.roll)(named), &(right.roll)(named))
                 })
             }
-            6 => {
+            6 if !scope.lacks_dice => {
+                let scope = Scope { nesting: scope.nesting.min(1), ..scope };
                 let members = [self.number(scope, 0), self.number(scope, 0)];
                 part(format!("{{{},{}}}", members[0].text, members[1].text), move |named| {
                     let [one, other] = members
@@ -188,9 +202,11 @@ impl Grower {
         })
     }
 
-    fn reading(&mut self, scope: Scope) -> Part<i64> {
+    pub(super) fn reading(&mut self, scope: Scope) -> Part<i64> {
         let (kind, number) = (self.below(9), self.fixed(scope, 1));
-        let pool = if kind < 2 { self.kept(scope, 1) } else { self.pool(scope, 1) };
+        let depth =
+            if scope.nesting > 0 && !scope.lacks_dice { 1 + self.below(scope.nesting) as u32 } else { 1 };
+        let pool = if kind < 2 { self.kept(scope, depth) } else { self.pool(scope, depth) };
         let (dice, size) = (&pool.text, &number.text);
         let text = match kind {
             0 | 1 => dice.clone(),
