@@ -2,7 +2,7 @@
 //! `cargo bench --bench peers [WORD...]`.
 //!
 //! A word picks the races that have it as their group, or in their question or their peer's name.
-//! The groups are `alike`, `chances`, `pipes`, `primes`, `unlike`, `games`, `pools`, `loops` and `start-up`.
+//! The groups are `alike`, `chances`, `pipes`, `primes`, `unlike`, `games`, `pools`, `hands`, `loops` and `start-up`.
 
 mod peers {
     pub mod programs;

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Context, Decimal
 
 import icepool
-from icepool import Die, Order, d
+from icepool import Deck, Die, Order, d
 
 
 def attack(roll: int) -> Die[int] | int:
@@ -70,6 +70,9 @@ CHANCES: dict[str, Callable[[], Die[int]]] = {
     "explode": lambda: d(10).explode(depth=20).highest(20, 10),
     "rolled-count": lambda: (20 @ d(6)) @ d(20),
     "attacks": lambda: 200 @ d(20).map(attack),
+    "pairs": lambda: d(10).pool(20).sort_pair(">", d(10).pool(20)).size(),
+    "each": lambda: (d(10).pool(14) - d(10).pool(14)).sum(),
+    "draw": lambda: Deck(range(1, 61), times=4).deal(60).sum(),
     "walk": walk,
     "risk": risk,
     **{f"{job}-chances": die for job, die in COUNTED.items()},

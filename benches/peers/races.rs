@@ -54,6 +54,7 @@ const HUGE_POOL: &str = "-d 123456789012345678 -t 432098761543209873 -m 1e9+7";
 const ATTACKS: &str = "200d(r=d20;if(r=20,4d6+3,if(r>=8,2d6+3,0))) --all -p";
 
 const READINGS: &str = "p=60d10;(p)kh3+(p)cs>=8-(p)cs1";
+const CANCELLING: &str = "'a=14d10; b=14d10; each(f in a, f, a cs(f)-b cs(f))' --all -p";
 const WALK: &str = "loop(x=100;if(abs(x-100)>99,x,again(x=x+d6-d6))) --all -p";
 const RISK: &str = "loop(a=25;b=25;if(b=0,1,if(a=0,0,(x=(min(3,a))d6;y=(min(2,b))d6;two=min(a,b)>=2;\
     won=((x)kh1>(y)kh1)+two*(((x)kh2)kl1>(y)kl1);again(a=a-1-two+won,b=b-won))))) --all -p";
@@ -109,6 +110,10 @@ pub fn all() -> Vec<Race> {
         race("pools", "straight(60d60) --all", ICEPOOL, "straight", 10.0),
         race("pools", "sets(100d50,2) --all", ICEPOOL, "sets", 10.0),
         race("pools", &format!("{READINGS} --all"), ICEPOOL, "readings", 10.0),
+
+        race("hands", "pairs(20d10,20d10)cs1 --all -p", ICEPOOL, "pairs", 100.0),
+        race("hands", CANCELLING, ICEPOOL, "each", 100.0),
+        race("hands", "draw(60,[1..60:4]) --all -p", ICEPOOL, "draw", 100.0),
 
         race("loops", WALK, ICEPOOL, "walk", 100.0),
         race("loops", RISK, ICEPOOL, "risk", 100.0).titled("Risk, 25 armies against 25, --all -p"),

@@ -34,7 +34,7 @@ pub const METHODS: [&str; 6] =
 
 pub fn dice_sum(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_dice-sum"));
-    command.args(arguments.split_whitespace()).env_remove("LD_LIBRARY_PATH");
+    command.args(shlex::split(arguments).expect("the quotes match")).env_remove("LD_LIBRARY_PATH");
     command
 }
 
