@@ -90,7 +90,7 @@ static void board(long squares, long rolls) {
 }
 
 int main(int argc, char **argv) {
-    if (argc == 2 && !strcmp(argv[1], "versions")) return 0;
+    if (argc == 2 && !strcmp(argv[1], "versions")) printf("C compiler %s\n", __VERSION__);
     else if (argc == 3 && !strcmp(argv[1], "piles")) piles(atoi(argv[2]));
     else if (argc == 3 && !strcmp(argv[1], "window")) window(atol(argv[2]));
     else if (argc == 3 && !strcmp(argv[1], "rolls")) rolls(atol(argv[2]));

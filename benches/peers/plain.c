@@ -1,7 +1,6 @@
 /* What someone who needs one count would write in plain C. Prints the same bytes as dice-sum.
  *
  *   plain tables D F T
-  *   plain board SQUARES ROLLS
  *   plain loop T M STEP:FACES...     each die shows 0, STEP, ..., (FACES - 1) STEP
  */
 #include <stdint.h>
@@ -11,9 +10,6 @@
 
 /* The modulus of the tables: a constant, so that the compiler divides by multiplying. */
 #define PRIME 1000000007u
-/* The modulus of the board, and the inverse of 10 under it. */
-#define BOARD_PRIME 998244353u
-#define TENTH 299473306u
 
 static uint32_t times(uint64_t a, uint64_t b) { return a * b % PRIME; }
 
@@ -63,30 +59,10 @@ static void loop(long target, uint64_t modulus, char **dice) {
     printf("%llu\n", (unsigned long long)ways[target]);
 }
 
-/* The chance to reach the last square within so many rolls of a d10, where a piece that overshoots
- * moves back, modulo BOARD_PRIME (AtCoder ABC275 E). */
-static void board(long squares, long rolls) {
-    uint64_t *now = calloc(squares + 1, sizeof *now), *next = calloc(squares + 1, sizeof *next), won = 0;
-    now[0] = 1;
-    for (long roll = 0; roll < rolls; roll++) {
-        memset(next, 0, (squares + 1) * sizeof *next);
-        for (long square = 0; square < squares; square++)
-            for (long face = 1; face <= 10; face++) {
-                long to = squares - labs(squares - square - face);
-                next[to] = (next[to] + now[square] * TENTH) % BOARD_PRIME;
-            }
-        won = (won + next[squares]) % BOARD_PRIME;
-        uint64_t *spare = now;
-        now = next, next = spare;
-    }
-    printf("%llu\n", (unsigned long long)won);
-}
-
 int main(int argc, char **argv) {
     if (argc == 2 && !strcmp(argv[1], "versions")) printf("C compiler %s\n", __VERSION__);
     else if (argc == 5 && !strcmp(argv[1], "tables")) tables(atol(argv[2]), atol(argv[3]), atol(argv[4]));
     else if (argc >= 5 && !strcmp(argv[1], "loop")) loop(atol(argv[2]), strtoull(argv[3], NULL, 10), argv + 4);
-        else if (argc == 4 && !strcmp(argv[1], "board")) board(atol(argv[2]), atol(argv[3]));
     else return 2;
     return 0;
 }

@@ -9,6 +9,7 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers");
 pub enum Program {
     Flint,
     PlainC,
+    LoopsInC,
     Icepool,
     NumPy,
     /// Copies our finished output from a file, which shows what moving the bytes costs.
@@ -31,6 +32,7 @@ impl Program {
 An installation that pkg-config knows needs no variable.",
             ),
             Self::PlainC => (compile("plain", &[]), "cc was not found, so the races against C are left out."),
+            Self::LoopsInC => (compile("loops", &[]), "cc was not found, so the loops in C are left out."),
             Self::Icepool => (
                 Some(vec!["python3".into(), format!("{SOURCES}/icepool_driver.py")]),
                 "icepool was not found, so its races are left out. To get it: pip install icepool",

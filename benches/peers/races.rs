@@ -43,6 +43,9 @@ const CAT: Peer = Peer { name: "`cat` of the finished file, both into a pipe", p
 const TABLES: Peer = Peer { name: "C, factorial tables", program: Program::PlainC };
 const TABLES_AS_YARDSTICK: Peer = Peer { name: "C, factorial tables, on 10^7 dice", ..TABLES };
 const LOOP: Peer = Peer { name: "C, the textbook loop", program: Program::PlainC };
+const GAME_IN_C: Peer = Peer { name: "C, the textbook loop", program: Program::LoopsInC };
+const WINDOW_IN_C: Peer = Peer { name: "C, a sliding window", ..GAME_IN_C };
+const BAND_IN_C: Peer = Peer { name: "C, banded elimination", ..GAME_IN_C };
 const ICEPOOL: Peer = Peer { name: "icepool", program: Program::Icepool };
 const BY_A_PRIME: Peer =
     Peer { name: "dice-sum, on the question modulo 1e9+7 above", program: Program::DiceSum };
@@ -58,6 +61,12 @@ const CANCELLING: &str = "'a=14d10; b=14d10; each(f in a, f, a cs(f)-b cs(f))' -
 const WALK: &str = "loop(x=100;if(abs(x-100)>99,x,again(x=x+d6-d6))) --all -p";
 const RISK: &str = "loop(a=25;b=25;if(b=0,1,if(a=0,0,(x=(min(3,a))d6;y=(min(2,b))d6;two=min(a,b)>=2;\
     won=((x)kh1>(y)kh1)+two*(((x)kh2)kl1>(y)kl1);again(a=a-1-two+won,b=b-won))))) --all -p";
+const PILES: &str = "loop(a=1;b=1;c=1;r=d(a+b+c);if(max(a,b,c)=100,0,\
+    1+if(r<=a,again(a=a+1),if(r<=a+b,again(b=b+1),again(c=c+1))))) --mean";
+const WINDOW: &str = "loop(s=0;if(s>=1000000,s,again(s=s+d1000000))) --at-least 1500000 -p";
+const ROLLS: &str = "loop(x=0;if(x>=1000000,0,1+again(x=x+d6))) --mean";
+const PLANE: &str = "loop(x=0;y=0;if(max(abs(x),abs(y))=50,0,\
+    1+case(d4,1:again(x=x+1),2:again(x=x-1),3:again(y=y+1),4:again(y=y-1)))) --mean";
 const BOARD: &str = "loop(x=0;left=1000;if(x=1000,1,if(left=0,0,again(x=1000-abs(1000-x-d10),left=left-1)))) \
     -t 1 --as residue -m 998244353";
 
@@ -117,7 +126,11 @@ pub fn all() -> Vec<Race> {
 
         race("loops", WALK, ICEPOOL, "walk", 100.0),
         race("loops", RISK, ICEPOOL, "risk", 100.0).titled("Risk, 25 armies against 25, --all -p"),
-        race("loops", BOARD, LOOP, "board 1000 1000", 1.0 / 30.0).titled("1,000 squares in 1,000 rolls, as a residue"),
+        race("loops", PILES, GAME_IN_C, "piles 100", 1.0 / 30.0).titled("Three piles of coins until one has 100, --mean"),
+        race("loops", WINDOW, WINDOW_IN_C, "window 1000000", 1.0 / 30.0),
+        race("loops", ROLLS, GAME_IN_C, "rolls 1000000", 1.0 / 30.0),
+        race("loops", PLANE, BAND_IN_C, "plane 50", 1.0 / 10.0).titled("A walk on the plane to 50 from the centre, --mean"),
+        race("loops", BOARD, GAME_IN_C, "board 1000 1000", 1.0 / 15.0).titled("1,000 squares in 1,000 rolls, as a residue"),
 
         race("start-up", "-d 30 -f 30 -t 500", TRUE, "", 0.5).checked(Check::Nothing),
     ]
