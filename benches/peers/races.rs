@@ -132,7 +132,7 @@ pub fn all() -> Vec<Race> {
         race("loops", PLANE, BAND_IN_C, "plane 50", 1.0 / 10.0).titled("A walk on the plane to 50 from the centre, --mean"),
         race("loops", BOARD, GAME_IN_C, "board 1000 1000", 1.0 / 15.0).titled("1,000 squares in 1,000 rolls, as a residue"),
 
-        race("start-up", "-d 30 -f 30 -t 500", TRUE, "", 0.5).checked(Check::Nothing),
+        race("start-up", "-d 30 -f 30 -t 500", TRUE, "", 1.0 / 1.8).checked(Check::Nothing),
     ]
 }
 
