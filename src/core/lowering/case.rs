@@ -26,8 +26,11 @@ impl Lowering {
         let section = self.section(case)?;
         let shape = section.shape();
         if let Some(only) = shape.hull.value() {
-            // Only doubtful rolls can land in a section without a branch, and the search for faults has those.
-            let Some(branch) = case.branch(only as usize) else { return Ok(Lowered::unknown(Extent::ALL)) };
+            let Some(branch) = case.branch(only as usize) else {
+                // Making the table fails for any known roll. The search for faults has the doubtful ones.
+                self.step(section)?.in_floats(Extent::ALL, self.budget())?;
+                return Ok(Lowered::unknown(Extent::ALL));
+            };
             return Ok(self.lower(branch)?.beside(section));
         } else if section.is_unknown() {
             return Ok(Lowered::unknown(Extent::ALL));

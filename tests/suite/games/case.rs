@@ -57,6 +57,7 @@ fn a_faulty_case_is_refused_with_its_cause() {
         ("case(d6, ..3: 0, ..1: 1)", "hold 1"),
         ("case(d6, 1..3: 0, 5..6: 1)", "no branch for 4"),
         ("case(d6!, ..200: 0)", "no branch for 201"),
+        ("d6+case(1000d6, 0: 1)", "no branch for 1000"),
         ("case(7, 1: d6)", "no branch for 7"),
         ("case(d6, else: 0, 1: 1)", "last"),
         ("case(d6, 1-3: 0, else: 1)", "1..3"),
